@@ -1,0 +1,28 @@
+"""Pick the few rows on which a stock SVM is about as good as one trained on everything."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from memetic.data.errors import InputError
+    from memetic.selection.result import Selection
+    from memetic.selection.subset import select_subset
+
+__all__ = ["InputError", "Selection", "select_subset"]
+
+# Imported on first use, so that `--help` loads no numerical library.
+_HOMES = {
+    "InputError": "data.errors",
+    "Selection": "selection.result",
+    "select_subset": "selection.subset",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'memetic' has no attribute {name!r}")
+    return getattr(import_module(f"memetic.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,1 @@
+"""Rival methods, paired runs and significance tests."""

@@ -1,0 +1,1 @@
+"""Reading tables and LIBSVM files, labels and scaling."""

@@ -1,0 +1,1 @@
+"""The memetic algorithm: individuals, operators, education, adaptation and the loop."""

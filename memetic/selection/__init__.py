@@ -1,0 +1,1 @@
+"""select_subset, the estimators, the result and its folder."""

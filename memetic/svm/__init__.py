@@ -1,0 +1,1 @@
+"""Kernel tiles, the solver, the model, its refit and LIBSVM model files."""
