@@ -1,0 +1,82 @@
+"""One call that reads any supported file."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from memetic.data.errors import InputError
+from memetic.data.labels import find_classes, name_some, narrow_numbers
+from memetic.data.libsvm import copy_rows, read_libsvm
+from memetic.data.schema import Schema
+from memetic.data.source import Source, naming
+from memetic.data.types import Array, Matrix
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The rows of a file, as numbers."""
+
+    X: Matrix  # float64; sparse for a LIBSVM file, where column j is index j + schema.index_base
+    y: Array | None  # one label for each labelled row: int64, float64 or str
+    labelled: Array  # which rows of X have a label in y; all of them, unless asked otherwise
+    positions: Array  # each row's zero-based position among the file's data rows
+    schema: Schema
+    notices: list[str]  # lines for the summary
+    subset_name: str
+    svm_scale_reads: bool  # whether svm-scale reads this very file rightly
+    _copy_rows: Callable[[Array, Path], None] = field(repr=False)
+
+    def write_subset(self, rows: Array | Sequence[int], path: str | os.PathLike[str]) -> None:
+        """Write these rows of X as a file of the input's kind, in input order, with their text unchanged."""
+        self._copy_rows(np.unique(self.positions[np.asarray(rows, dtype=np.intp)]), Path(path))
+
+
+def read_dataset(
+    path: str | os.PathLike[str],
+    *,
+    label: str | None = None,
+    drop: Sequence[str] = (),
+    schema: Schema | None = None,
+    keep_unlabelled: bool = False,
+    ignore_labels: bool = False,
+) -> Dataset:
+    """Read a LIBSVM, CSV, TSV, ARFF or Parquet file, compressed or not; `-` is standard input.
+
+    Without `schema` the file is training data, and a schema is learned from it. `label` and `drop` then pick a table's
+    columns, by name or by number from 1. With `schema` the file is read as the training file was, and labels that
+    training did not have are refused.
+
+    Rows without a label are skipped, unless no row has one. To predict every row, pass `keep_unlabelled` (then `y`
+    belongs to `X[labelled]`) or `ignore_labels` (then `y` is None). Both need a schema.
+    """
+    with naming(path):
+        source = Source(path)
+        if label is not None or drop:
+            raise InputError("a LIBSVM file has no columns to name as the label or to drop")
+        return _from_libsvm(source, schema, keep_unlabelled, ignore_labels)
+
+
+def _from_libsvm(source: Source, schema: Schema | None, keep_unlabelled: bool, ignore_labels: bool) -> Dataset:
+    file = read_libsvm(source)
+    labelled = ~np.isnan(file.labels) & (not ignore_labels)
+    if file.first_unlabelled_line and (schema is None or (labelled.any() and not keep_unlabelled)):
+        raise InputError(f"line {file.first_unlabelled_line}: the row has no label")
+    y = narrow_numbers(file.labels[labelled])
+    if schema is None:
+        classes = tuple(find_classes(y))
+        spellings = tuple(file.spellings[label] for label in classes)
+        schema = Schema(file.entries.shape[1] - file.index_base, classes, file.index_base, spellings)
+    elif unknown := sorted(set(np.unique(y).tolist()) - set(schema.classes)):
+        raise InputError(f"has labels that training did not: {name_some(unknown)} (known: {name_some(schema.classes)})")
+    svm_scale_reads = file.svm_scale_reads and file.index_base == schema.index_base == 1
+    X, dropped = file.take_matrix(schema.index_base, schema.width)
+    notices = [f"Dropped {len(dropped):,} columns that training did not have."] if len(dropped) else []
+    positions = np.arange(X.shape[0])
+    copy = partial(copy_rows, source)
+    return Dataset(
+        X, y if len(y) else None, labelled, positions, schema, notices, "subset.libsvm", svm_scale_reads, copy
+    )

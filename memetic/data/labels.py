@@ -1,0 +1,113 @@
+"""Class labels of any kind, as small integers."""
+
+from typing import Any
+
+import numpy as np
+
+from memetic.data.errors import InputError
+from memetic.data.limits import MAX_CLASSES
+from memetic.data.types import Array
+
+MULTILABEL = "a row has several labels (multilabel), but the job is classification with one label a row"
+REGRESSION = "the labels look like a continuous regression target, but the job is classification"
+
+_BLOCK = 1 << 16
+_FEW_CLASSES = 20
+
+
+def encode_labels(y: Any) -> tuple[Array, Array]:
+    """Return the sorted distinct labels, of their original kind, and each row's int32 position among them.
+
+    Missing labels, several labels a row, a regression target and too many classes are refused.
+    """
+    labels = _as_vector(y)
+    classes = find_classes(labels)
+    codes = np.empty(len(labels), dtype=np.int32)
+    for start in range(0, len(labels), _BLOCK):
+        codes[start : start + _BLOCK] = np.searchsorted(classes, labels[start : start + _BLOCK])
+    return classes, codes
+
+
+def find_classes(labels: Array) -> Array:
+    """Return the sorted distinct values of a vector, having checked that they can be classes."""
+    classes = labels[:0]
+    for start in range(0, len(labels), _BLOCK):
+        classes = _distinct(np.concatenate([classes, labels[start : start + _BLOCK]]))
+        if len(classes) > MAX_CLASSES:
+            break
+    if _is_regression_target(classes, len(labels)):
+        raise InputError(f"{REGRESSION} (values such as {name_some(classes[len(classes) // 2 :], 3)})")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"there are more than {MAX_CLASSES:,} distinct labels, which is the limit on classes")
+    return classes
+
+
+def require_two_classes(classes: Any) -> None:
+    """Refuse to train on fewer than two classes."""
+    if len(classes) == 0:
+        raise InputError("there are no labelled rows")
+    if len(classes) == 1:
+        raise InputError(f"there is only one class ({name_some(classes)}), and training needs at least two")
+
+
+def narrow_numbers(labels: Array) -> Array:
+    """Return float labels as int64 where all are whole numbers."""
+    return labels.astype(np.int64) if np.all((labels == np.rint(labels)) & (abs(labels) <= 2**53)) else labels
+
+
+def name_some(values: Any, most: int = 5) -> str:
+    """List the first few values for a one-line message, with text quoted and cut short."""
+    plain = [value.item() if isinstance(value, np.generic) else value for value in list(values[: most + 1])]
+    names = [repr(value[:40] + "..." if isinstance(value, str) and len(value) > 43 else value) for value in plain]
+    return ", ".join(names[:most] + ["..."] * (len(names) > most))
+
+
+def _as_vector(y: Any) -> Array:
+    if y is None:
+        raise InputError("training requires y to be passed, but the target y is None")
+    if hasattr(y, "tocsr"):
+        raise InputError(f"y is a sparse matrix: {MULTILABEL}")
+    try:
+        labels = np.asarray(y)
+    except ValueError:
+        raise InputError(MULTILABEL) from None
+    if labels.dtype.kind == "U" and isinstance(y, list | tuple):
+        _distinct(np.array(y, dtype=object).ravel())  # NumPy has spelled any NaN or number among the strings as text
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        return labels[:, 0]
+    if labels.ndim != 1:
+        raise InputError(f"y has shape {labels.shape}: {MULTILABEL}" if labels.ndim else "y should be a 1d array")
+    return labels
+
+
+def _distinct(labels: Array) -> Array:
+    if labels.dtype.kind != "O":
+        classes = np.unique(labels)
+    elif any(isinstance(label, list | tuple | set | dict | np.ndarray) for label in labels):
+        raise InputError(MULTILABEL)
+    else:
+        classes = np.array(list(set(labels)), dtype=object)
+    if any(map(_is_missing, classes[-1:] if classes.dtype.kind != "O" else classes)):
+        raise InputError("y has missing labels (NaN or None); leave those rows out")
+    if classes.dtype.kind == "f" and np.isinf(classes).any():
+        raise InputError("y contains infinity, which is no class label")
+    try:
+        return np.sort(classes)
+    except TypeError:
+        raise InputError(f"the labels mix text and numbers ({name_some(classes)})") from None
+
+
+def _is_missing(label: Any) -> bool:
+    # pandas' NA is known by name: it cannot be compared, and pandas is slow to import.
+    return label is None or type(label).__name__ == "NAType" or bool(label != label)
+
+
+def _is_regression_target(classes: Array, rows: int) -> bool:
+    """Fractions are classes only if they are few and repeat; whole numbers are unless most rows have their own."""
+    values = np.array(classes.tolist()) if classes.dtype.kind == "O" else classes
+    if values.dtype.kind not in "iuf":
+        return False
+    seldom_repeat = 2 * len(values) > rows
+    if np.any(values != np.rint(values)):
+        return len(values) > _FEW_CLASSES or seldom_repeat
+    return seldom_repeat and len(values) > 5 * _FEW_CLASSES

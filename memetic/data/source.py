@@ -1,0 +1,110 @@
+"""An input file that can be read more than once, whether it is plain, compressed or a pipe."""
+
+import bz2
+import gzip
+import json
+import lzma
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from pathlib import Path
+from typing import IO, Any
+
+from memetic.data.errors import InputError
+
+_DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+
+
+class Source:
+    """The bytes behind a path, or behind standard input for `-`."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._spool: IO[bytes] | None = None
+        with self._reporting():
+            if os.fspath(path) == "-":
+                self._spool = _spooled(sys.stdin.buffer)
+            elif not self.path.is_file():
+                with self.path.open("rb") as pipe:
+                    self._spool = _spooled(pipe)
+            self._stamp = self._current_stamp()
+            with self._raw() as stream:
+                start = stream.read(8)
+        self._decompress = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+
+    @property
+    def is_plain_file(self) -> bool:
+        """Whether another program finds these very bytes under this name."""
+        return self._spool is None and self._decompress is None
+
+    @property
+    def suffix(self) -> str:
+        """The extension in lower case, less that of the compression."""
+        suffixes = [suffix.lower() for suffix in self.path.suffixes]
+        return next((suffix for suffix in reversed(suffixes) if suffix not in (".gz", ".bz2", ".xz")), "")
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Open the decompressed bytes at their start."""
+        with self._reporting():
+            if self._current_stamp() != self._stamp:
+                raise InputError("the file has changed since it was first read")
+            with self._raw() as stream:
+                yield self._decompress(stream) if self._decompress else stream
+
+    @contextmanager
+    def open_text(self, newline: str | None = None) -> Iterator[TextIOWrapper]:
+        """Open as Unicode text without its byte order mark. Other bytes pass as surrogates."""
+        encoding = json.detect_encoding(self.head(4))
+        with self.open() as stream:
+            yield TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
+
+    def head(self, size: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
+
+    @contextmanager
+    def _raw(self) -> Iterator[IO[bytes]]:
+        with open(self._spool.fileno() if self._spool else self.path, "rb", closefd=not self._spool) as stream:
+            stream.seek(0)
+            yield stream
+
+    def _current_stamp(self) -> tuple[int, int] | None:
+        if self._spool:
+            return None
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Put the file's name before every refusal raised inside."""
+    try:
+        yield
+    except InputError as error:
+        name = "standard input" if os.fspath(path) == "-" else os.fspath(path)
+        raise InputError(f"{name if name.isprintable() else repr(name)}: {error}") from error.__cause__
+
+
+def _spooled(pipe: IO[bytes]) -> IO[bytes]:
+    """Copy a pipe to a nameless file, which vanishes with the process however that ends."""
+    spool = tempfile.TemporaryFile()  # noqa: SIM115
+    shutil.copyfileobj(pipe, spool)
+    spool.flush()
+    return spool
