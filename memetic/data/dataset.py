@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from memetic.data.errors import InputError
-from memetic.data.labels import find_classes, name_some, narrow_numbers
-from memetic.data.libsvm import copy_rows, read_libsvm
+from memetic.data.formats import detect_format
+from memetic.data.labels import find_classes, narrow_numbers
+from memetic.data.libsvm import LibsvmFile, copy_rows, read_libsvm
 from memetic.data.schema import Schema
 from memetic.data.source import Source, naming
 from memetic.data.types import Array, Matrix
@@ -28,11 +29,13 @@ class Dataset:
     notices: list[str]  # lines for the summary
     subset_name: str
     svm_scale_reads: bool  # whether svm-scale reads this very file rightly
+    _source: Source = field(repr=False)
     _copy_rows: Callable[[Array, Path], None] = field(repr=False)
 
     def write_subset(self, rows: Array | Sequence[int], path: str | os.PathLike[str]) -> None:
         """Write these rows of X as a file of the input's kind, in input order, with their text unchanged."""
-        self._copy_rows(np.unique(self.positions[np.asarray(rows, dtype=np.intp)]), Path(path))
+        with naming(self._source.path):
+            self._copy_rows(np.unique(self.positions[np.asarray(rows, dtype=np.intp)]), Path(path))
 
 
 def read_dataset(
@@ -55,28 +58,47 @@ def read_dataset(
     """
     with naming(path):
         source = Source(path)
-        if label is not None or drop:
-            raise InputError("a LIBSVM file has no columns to name as the label or to drop")
-        return _from_libsvm(source, schema, keep_unlabelled, ignore_labels)
+        kind = detect_format(source)
+        if kind == "libsvm":
+            if label is not None or drop:
+                raise InputError("this is a LIBSVM file, and only a table has columns for --label or --drop")
+            return _from_libsvm(source, schema, keep_unlabelled, ignore_labels)
+
+        from memetic.data.tables import reading  # imports pandas and pyarrow, which are slow to load
+
+        file = reading.read_table(source, kind, schema)
+        if schema is None:
+            encoded = reading.encode_training(file.table, label, drop)
+        else:
+            encoded = reading.encode_later(file.table, schema, keep_unlabelled, ignore_labels)
+        X, y, labelled, positions, schema, notices = encoded
+        notices, name = file.notices + notices, f"subset{file.suffix}"
+        return Dataset(X, y, labelled, positions, schema, notices, name, False, source, file.copy_rows)
 
 
 def _from_libsvm(source: Source, schema: Schema | None, keep_unlabelled: bool, ignore_labels: bool) -> Dataset:
     file = read_libsvm(source)
+    if schema and schema.table:
+        raise InputError("this is a LIBSVM file, but training was on a table; give a table with the same columns")
     labelled = ~np.isnan(file.labels) & (not ignore_labels)
     if file.first_unlabelled_line and (schema is None or (labelled.any() and not keep_unlabelled)):
         raise InputError(f"line {file.first_unlabelled_line}: the row has no label")
     y = narrow_numbers(file.labels[labelled])
     if schema is None:
-        classes = tuple(find_classes(y))
-        spellings = tuple(file.spellings[label] for label in classes)
-        schema = Schema(file.entries.shape[1] - file.index_base, classes, file.index_base, spellings)
+        schema = _libsvm_schema(file, y)
     elif unknown := sorted(set(np.unique(y).tolist()) - set(schema.classes)):
-        raise InputError(f"has labels that training did not: {name_some(unknown)} (known: {name_some(schema.classes)})")
+        raise InputError(schema.describe_unknown(unknown))
+
     svm_scale_reads = file.svm_scale_reads and file.index_base == schema.index_base == 1
     X, dropped = file.take_matrix(schema.index_base, schema.width)
-    notices = [f"Dropped {len(dropped):,} columns that training did not have."] if len(dropped) else []
-    positions = np.arange(X.shape[0])
-    copy = partial(copy_rows, source)
-    return Dataset(
-        X, y if len(y) else None, labelled, positions, schema, notices, "subset.libsvm", svm_scale_reads, copy
-    )
+    notices = [f"Columns dropped because training did not have them: {len(dropped):,}."] if len(dropped) else []
+    labels, positions, copy = y if len(y) else None, np.arange(X.shape[0]), partial(copy_rows, source)
+    return Dataset(X, labels, labelled, positions, schema, notices, "subset.libsvm", svm_scale_reads, source, copy)
+
+
+def _libsvm_schema(file: LibsvmFile, y: Array) -> Schema:
+    if not file.entries.nnz:
+        raise InputError("no row has a feature; a LIBSVM line is `label index:value index:value ...`")
+    classes = tuple(find_classes(y))
+    spellings = tuple(file.spellings[label] for label in classes)
+    return Schema(file.entries.shape[1] - file.index_base, classes, file.index_base, spellings)

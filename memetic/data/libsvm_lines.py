@@ -78,10 +78,10 @@ def _scan(
     previous = -1
     while at < len(text):
         byte = text[at]
-        if byte == SPACE or byte == TAB:  # noqa: SIM109
+        if byte in (SPACE, TAB):
             at += 1
             continue
-        if byte == HASH or byte == NEWLINE:  # noqa: SIM109
+        if byte in (HASH, NEWLINE):
             while text[at] != NEWLINE:
                 at += 1
             at += 1
@@ -102,8 +102,7 @@ def _scan(
                 at += 1
         is_pair = text[at] == COLON and at > token
         value, at = parse_decimal(text, at + 1 if is_pair else token)
-        byte = text[at]
-        is_whole = byte == SPACE or byte == NEWLINE or byte == TAB or byte == HASH
+        is_whole = text[at] in (SPACE, NEWLINE, TAB, HASH)
         if not (is_whole and math.isfinite(value)) or (in_row and not is_pair):
             return rows, entries, ordered, token
 

@@ -5,3 +5,4 @@ MAX_LINE_LENGTH = 64_000_000  # characters
 MAX_INDEX = 10**18 - 1  # of a LIBSVM feature: the most digits that always fit 64 bits
 MAX_COLUMNS = 100_000  # of a table, before encoding
 MAX_CATEGORIES = 10_000  # in one column of a table
+MAX_SPARSE_ARFF_CELLS = 100_000_000  # rows times attributes: they are read as a dense table

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from memetic.data.errors import InputError
+from memetic.data.labels import name_some
 from memetic.data.limits import MAX_INDEX
 from memetic.data.types import Array
 
@@ -44,10 +45,13 @@ class TableLayout:
     label: str | None
     columns: tuple[Column, ...]  # those that are learned from
     has_header: bool = True
-    sparse: bool = False
+    decimal_comma: bool = False
 
     def __post_init__(self) -> None:
-        _require(_all_are(str, self.names) and _all_are(bool, [self.has_header, self.sparse]), "the table is malformed")
+        _require(
+            _all_are(str, self.names) and _all_are(bool, [self.has_header, self.decimal_comma]),
+            "the table is malformed",
+        )
         used = {column.name for column in self.columns} | ({self.label} - {None})
         _require(used <= set(self.names), "a column is not among the table's names")
 
@@ -89,8 +93,11 @@ class Schema:
         spelled = {label: self.spell(label) for label in self.classes}
         return [spelled[label] for label in labels.tolist()]
 
+    def describe_unknown(self, labels: Sequence[Any]) -> str:
+        return f"labels that training did not have: {name_some(labels)} (it had {name_some(self.classes)})"
+
     def to_json(self) -> dict[str, Any]:
-        return asdict(self, dict_factory=lambda items: {k: list(v) if isinstance(v, tuple) else v for k, v in items})
+        return asdict(self, dict_factory=_with_lists)
 
     @classmethod
     def from_json(cls, stored: Any) -> "Schema":
@@ -104,6 +111,10 @@ class Schema:
             return cls(**_with_tuples(stored) | {"table": table, "index_base": stored["index_base"]})
         except (AttributeError, KeyError, TypeError) as error:
             raise InputError(f"the schema is not valid: a field is missing or of the wrong type ({error})") from error
+
+
+def _with_lists(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

@@ -88,7 +88,9 @@ class Source:
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error) as error:
+        except UnicodeDecodeError as error:
+            raise InputError(f"is not valid {error.encoding} text throughout; save it as UTF-8") from error
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
             raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
 
 

@@ -1,0 +1,43 @@
+"""Which format a file has. Its content decides, since names such as `.txt` and `.data` say nothing."""
+
+import re
+from typing import Literal
+
+from memetic.data.errors import InputError
+from memetic.data.source import Source
+
+Format = Literal["libsvm", "delimited", "arff", "parquet"]
+
+_SAMPLE = 1 << 16
+_PAIR = r"(qid|-?\d+):[^\s:;]*"
+_LIBSVM_LINE = re.compile(rf"(([^\s:,;]+|[\d,]+)\s+)?{_PAIR}(\s+{_PAIR}|\s*$|\s*#)")
+_UNSUPPORTED = {
+    b"PK\x03\x04": "a spreadsheet or zip archive; save the sheet as CSV, or unpack it",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd; unpack it, or use gzip, bzip2 or xz",
+    b"\x93NUMPY": "a NumPy array; load it in Python and call memetic.select_subset",
+}
+
+
+def detect_format(source: Source) -> Format:
+    start = source.head(8)
+    if start.startswith(b"PAR1") or source.suffix == ".parquet":
+        return "parquet"
+    for magic, description in _UNSUPPORTED.items():
+        if start.startswith(magic):
+            raise InputError(f"this is {description}")
+    with source.open_text() as stream:
+        sample = stream.read(_SAMPLE)
+    if sample[:1000].count("\0") > 2 and "\0" in sample.partition("\n")[0]:
+        raise InputError("this is not text; give a LIBSVM, CSV, TSV, ARFF or Parquet file")
+
+    lines = [line for line in map(str.strip, sample.split("\n")) if line and line[0] not in "#%"]
+    if source.suffix == ".arff" or (lines and lines[0].lower().startswith("@relation")):
+        return "arff"
+    with_pairs = sum(_LIBSVM_LINE.match(line) is not None for line in lines)
+    with_cells = sum(not _LIBSVM_LINE.match(line) and re.search(r"[\s,;|]", line) is not None for line in lines)
+    if source.suffix in (".csv", ".tsv"):
+        return "libsvm" if with_pairs and not with_cells and _LIBSVM_LINE.match(lines[0]) else "delimited"
+    if source.suffix in (".libsvm", ".svm", ".svmlight"):
+        return "libsvm"
+    return "libsvm" if 2 * with_pairs >= with_cells else "delimited"

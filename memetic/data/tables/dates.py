@@ -1,0 +1,57 @@
+"""Dates and times of day, as seconds."""
+
+import re
+import warnings
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.tseries.api import guess_datetime_format
+
+from memetic.data.types import Array
+
+ISO = "ISO8601"
+
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"([a-z]{{3,9}},? )?(\d{{4}}([-/.])\d\d?\3\d\d?|\d\d?([-/.])\d\d?\4(\d{{4}}|\d\d)|(19|20)\d\d-[01]\d$"
+    rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH}[- ](\d\d?,? )?\d{{2,4}}|\d\d?:\d\d)($|[ T:,ap].*)",
+    re.IGNORECASE,
+)
+# Those that pandas does not guess.
+_SHORT_DATES = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y")
+_TIMES = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
+_FORMATS = (*_TIMES, *_SHORT_DATES, *(f"{date} {time}" for date in _SHORT_DATES[:3] for time in _TIMES))
+
+
+def looks_like_date(text: str) -> bool:
+    return _DATE.fullmatch(text) is not None
+
+
+def fitting_formats(dates: list[str]) -> list[str]:
+    """Return a format for each different way to read all these texts: two, if `01/02/2024` is all there is to go by."""
+    if not np.isnan(parse_dates(dates, ISO)).any():
+        return [ISO]
+    with warnings.catch_warnings(action="ignore"):
+        orders = (False,) if dates[0][:4].isdigit() else (False, True)
+        guesses = [guess_datetime_format(text, dayfirst=order) for text in dates[:20] for order in orders]
+    readings: dict[bytes, str] = {}
+    for form in dict.fromkeys([*filter(None, guesses), *_FORMATS]):
+        if not np.isnan(parse_dates(dates[:1], form)).any() and not np.isnan(seconds := parse_dates(dates, form)).any():
+            readings.setdefault(seconds.tobytes(), form)
+    return list(readings.values())
+
+
+def parse_dates(texts: list[str], form: str) -> Array:
+    """Return seconds since 1970 in UTC, or since midnight for a time of day, and NaN for a text that does not fit."""
+    moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+    origin = pd.Timestamp("1900-01-01" if form in _TIMES else "1970-01-01", tz="UTC").as_unit("s")
+    return np.asarray((moments - origin).total_seconds(), dtype=float)
+
+
+def typed_seconds(cells: pa.ChunkedArray) -> Array:
+    """Return the seconds in a column whose type is a date, time or duration."""
+    if pa.types.is_date(cells.type):
+        cells = cells.cast(pa.timestamp("ms"))
+    ticks = cells.cast(pa.int32() if pa.types.is_time32(cells.type) else pa.int64()).to_numpy()
+    return np.asarray(ticks / {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit])

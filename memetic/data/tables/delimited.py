@@ -1,0 +1,181 @@
+"""CSV, TSV and their relatives."""
+
+import csv
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from memetic.data.errors import InputError
+from memetic.data.limits import MAX_COLUMNS
+from memetic.data.schema import TableLayout
+from memetic.data.source import Source
+from memetic.data.tables.header import find_start
+from memetic.data.tables.lines import TextLines
+from memetic.data.tables.numbers import shown_decimal_mark
+from memetic.data.tables.table import Table, TableFile, distinct_names, gather_columns, require_width
+from memetic.data.tables.text import tidy
+from memetic.data.types import Array
+
+# In order of preference: a file that splits evenly at semicolons and at commas has decimal commas.
+_DIALECTS: list[dict[str, Any]] = [
+    {"delimiter": "\t"},
+    {"delimiter": "\t", "quoting": csv.QUOTE_NONE},
+    {"delimiter": ";"},
+    {"delimiter": "|"},
+    {"delimiter": ","},
+]
+_SPACES = {"delimiter": " "}
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 200_000
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+
+
+class Record(NamedTuple):
+    first_line: int
+    last_line: int
+    cells: list[str]
+
+
+def read_delimited(source: Source, layout: TableLayout | None) -> TableFile:
+    lines = TextLines(source)
+    head = _head(lines)
+    dialect, width = _choose_dialect(head, layout)
+    require_width(width)
+    sample = list(islice(_records(lines, dialect), len(head)))
+    if not sample:
+        raise InputError("the file has no data rows")
+    start = find_start([record.cells for record in sample], width, layout)
+    header = None if start.header is None else sample[start.header]
+    skipped = [record.first_line for record in sample[: start.data] if record is not header]
+    if header and len(sample) > start.data:
+        width = max(width, _used_width(header.cells))
+
+    spans = array("q")
+    body = _body(islice(_records(lines, dialect), start.data, None), header, width, spans, skipped)
+    columns = gather_columns(body, width)
+    row_spans = np.frombuffer(spans, np.int64).reshape(-1, 2)
+    if _ends_with_totals(columns[0]):
+        skipped.append(row_spans[-1, 0])
+        columns, row_spans = [cells[:-1] for cells in columns], row_spans[:-1]
+
+    def copy_rows(positions: Array, path: Path) -> None:
+        lines.copy([*([header[:2]] if header else []), *row_spans[positions].tolist()], path)
+
+    mark = _decimal_mark(sample[start.data :], dialect["delimiter"], layout)
+    table = Table(_named(columns, header, layout), row_spans[:, 0], has_header=header is not None, decimal_mark=mark)
+    numbers = ", ".join(map(str, skipped[:8])) + ", ..." * (len(skipped) > 8)
+    notices = [f"Skipped as titles, units or totals: line{'s' * (len(skipped) > 1)} {numbers}."] if skipped else []
+    usual_suffix = ".tsv" if dialect["delimiter"] == "\t" else ".csv"
+    return TableFile(table, source.suffix if source.suffix in (".csv", ".tsv") else usual_suffix, copy_rows, notices)
+
+
+def _head(lines: TextLines) -> list[str]:
+    head, size = [], 0
+    for line in islice(lines, _SAMPLE_LINES):
+        head.append(line)
+        size += len(line)
+        if len(line) > MAX_COLUMNS and '"' not in line:  # before its cells fill the memory
+            require_width(max(map(line.count, ",;\t")) + 1)
+        if size > _SAMPLE_CHARACTERS and (len(head) >= 20 or size > 50 * _SAMPLE_CHARACTERS):
+            break
+    return head
+
+
+def _choose_dialect(head: list[str], layout: TableLayout | None) -> tuple[dict[str, Any], int]:
+    """Return the dialect that splits the most lines into the same number of cells, and that number."""
+    fits = [_fit(head, dialect) for dialect in _DIALECTS]
+    best = max(range(len(fits)), key=lambda at: fits[at][0])
+    spaced_lines, spaced_width = _fit(head, _SPACES)
+    if spaced_lines > 4 * fits[best][0] and not (layout and len(layout.columns) == 1 and not fits[best][0]):
+        return _SPACES, spaced_width
+    return (_DIALECTS[best], fits[best][1]) if fits[best][0] else (_DIALECTS[-1], 1)
+
+
+def _fit(head: list[str], dialect: dict[str, Any]) -> tuple[int, int]:
+    lines_by_width: Counter[int] = Counter()
+    with suppress(InputError):
+        for record in _records(head, dialect):
+            if len(record.cells) > 1:
+                lines_by_width[len(record.cells)] += record.last_line - record.first_line + 1
+    return max(((lines, width) for width, lines in lines_by_width.items()), default=(0, 1))
+
+
+def _records(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Record]:
+    """Yield the records that are not blank."""
+    reader = csv.reader(lines, skipinitialspace=True, strict=True, **dialect)
+    first = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield Record(first, reader.line_num, cells)
+            first = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"line {first}: a quote is misplaced or never closed, or a cell is too long ({error})"
+        ) from None
+
+
+def _body(
+    records: Iterable[Record], header: Record | None, width: int, spans: "array[int]", skipped: list[int]
+) -> Iterator[list[str]]:
+    """Yield rows of `width` cells, noting the lines of each in `spans`, and those of repeated headers in `skipped`."""
+    names = header.cells if header else None
+    needed = None  # a trailing separator is optional
+    for first, last, cells in records:
+        needed = needed or max(width - 1 if not cells[-1].strip() else width, _used_width(names or []))
+        if cells == names and not cells[0].isdecimal():
+            skipped.append(first)
+            continue
+        if len(cells) != width:
+            if len(cells) < needed or _used_width(cells) > width:
+                raise InputError(
+                    f"line {first}: expected {width} cells, as in the rest of the table, found {len(cells)}"
+                )
+            cells = [*cells, ""][:width]
+        spans.extend((first, last))
+        yield cells
+
+
+def _used_width(cells: list[str]) -> int:
+    return max((at + 1 for at, cell in enumerate(cells) if cell.strip()), default=0)
+
+
+def _ends_with_totals(first_column: pa.ChunkedArray) -> bool:
+    last = first_column[-1]
+    is_total = len(first_column) > 1 and _TOTAL.fullmatch(tidy(last.as_py())) is not None
+    return is_total and pc.index(first_column, last).as_py() == len(first_column) - 1
+
+
+def _named(
+    columns: list[pa.ChunkedArray], header: Record | None, layout: TableLayout | None
+) -> dict[str, pa.ChunkedArray]:
+    """Name the columns, less those at the end that have neither a name nor a value."""
+    written = header.cells[: _used_width(header.cells)] if header else []
+    fewest = len(written) or (len(layout.names) - 1 if layout else 1)
+    while len(columns) > fewest and not pc.max(pc.utf8_trim_whitespace(columns[-1])).as_py():
+        columns = columns[:-1]
+    if header is None:
+        return {str(number): cells for number, cells in enumerate(columns, 1)}
+    written[0] = written[0].removeprefix("# ")  # as numpy.savetxt writes it
+    if len(header.cells) == len(columns) - 1:
+        if pc.count_distinct(columns[0]).as_py() < len(columns[0]):
+            raise InputError(
+                f"line {header.first_line}: the header has {len(written)} names for {len(columns)} columns"
+            )
+        written.insert(0, "")  # R writes no name above its row names
+    return dict(zip(distinct_names(written + [""] * (len(columns) - len(written))), columns, strict=True))
+
+
+def _decimal_mark(sample: list[Record], delimiter: str, layout: TableLayout | None) -> str | None:
+    shown = shown_decimal_mark(map(tidy, islice((cell for record in sample for cell in record.cells), 5000)))
+    if shown or delimiter == ",":
+        return shown or "."
+    return "," if layout and layout.decimal_comma else None

@@ -1,0 +1,86 @@
+"""Numbers as people and spreadsheets write them: `1,234.5`, `1.234,5`, `(12)`, `12-`, `$12`, `12%`."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from memetic.data.errors import InputError
+from memetic.data.tables.table import Table, first_row
+from memetic.data.tables.text import NO_NUMBER, Texts
+from memetic.data.types import Array
+
+_SYMBOLS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
+_CURRENCY = re.compile(r" ?[$€£¥₹] ?")
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
+_GROUPING = {".": "[, ']", ",": "[. ']"}
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+]?(([1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}}|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?"
+        r"|[-+]?inf(inity)?",
+        re.IGNORECASE,
+    )
+    for mark, group in _GROUPING.items()
+}
+_MISSING_CELLS = pa.array(["", "?", "NA"])
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Array  # NaN where a cell is missing or stray
+    stray: Array  # the rows whose cell is neither a number nor a mark for a missing one
+
+
+def parse_number(text: str, mark: str) -> float:
+    """Return the number that a tidied text spells with this decimal mark, or NaN."""
+    text = _CURRENCY.sub("", unicodedata.normalize("NFKC", text).translate(_SYMBOLS), count=1)
+    if negative := _NEGATIVE.fullmatch(text):
+        text = "-" + (negative[1] or negative[2])
+    digits = text.removesuffix("%").rstrip()
+    if not _NUMBER[mark].fullmatch(digits):
+        return math.nan
+    return float(re.sub(_GROUPING[mark], "", digits).replace(",", ".")) / (100 if text.endswith("%") else 1)
+
+
+def is_number(text: str) -> bool:
+    return any(not math.isnan(parse_number(text, mark)) for mark in ".,")
+
+
+def shown_decimal_mark(texts: Iterable[str]) -> str | None:
+    """Return the mark under which more of these texts are numbers, if there is one."""
+    marked = [text for text in texts if "." in text or "," in text]
+    point, comma = (sum(not math.isnan(parse_number(text, mark)) for text in marked) for mark in ".,")
+    return None if point == comma else "." if point > comma else ","
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
+def read_numbers(table: Table, name: str) -> Numbers:
+    cells = table.columns[name]
+    if is_numeric(cells.type):
+        return Numbers(cells.cast(pa.float64(), safe=False).to_numpy(), np.zeros(len(cells), dtype=bool))
+    if table.decimal_mark != ",":
+        with suppress(pa.ArrowInvalid):  # most columns are plain, and need no look at each cell
+            plain = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
+            plain = pc.if_else(pc.is_in(plain, _MISSING_CELLS), None, plain)
+            return Numbers(plain.cast(pa.float64()).to_numpy(), np.zeros(len(cells), dtype=bool))
+
+    texts = Texts.of(cells)
+    mark = shown_decimal_mark(texts.values) or table.decimal_mark
+    values = np.array([parse_number(text, mark or ".") for text in texts.values])
+    unclear = ~np.isnan(values) & [mark is None and "," in text for text in texts.values]
+    if unclear.any() and 2 * np.isnan(values).sum() <= len(values):
+        row = first_row(unclear[texts.codes])
+        raise InputError(
+            f"{table.place(name, row)}: the comma in {texts.at(row)!r} may mark decimals or thousands; "
+            "save the file with decimal points and no thousands separators"
+        )
+    return Numbers(values[texts.codes], (np.isnan(values) & ~texts.among(NO_NUMBER))[texts.codes])

@@ -1,0 +1,32 @@
+"""Parquet files."""
+
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from memetic.data.errors import InputError
+from memetic.data.source import Source
+from memetic.data.tables.table import Table, TableFile, distinct_names
+from memetic.data.types import Array
+
+
+def read_parquet(source: Source) -> TableFile:
+    with source.open() as stream:
+        try:
+            stored = pq.ParquetFile(stream, pre_buffer=False).read(use_threads=False)
+        except pa.ArrowException as error:
+            raise InputError(f"cannot be read as Parquet: {' '.join(str(error).split())}") from error
+    # pandas stores a frame's index as its last columns, where it would pass for the label.
+    index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
+    order = sorted(range(stored.num_columns), key=lambda at: stored.field(at).name not in index)
+    kept = stored.select([at for at in order if not stored.field(at).name.startswith("__index_level_")])
+    table = Table(dict(zip(distinct_names(kept.column_names), kept.columns, strict=True)))
+    if not len(table):
+        raise InputError("the file has no data rows")
+
+    def copy_rows(positions: Array, path: Path) -> None:
+        with path.open("wb") as subset:
+            pq.write_table(stored.take(positions), subset)
+
+    return TableFile(table, ".parquet", copy_rows)

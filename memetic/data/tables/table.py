@@ -1,0 +1,102 @@
+"""Named columns of cells, whatever format they came from."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from memetic.data.errors import InputError
+from memetic.data.labels import name_some
+from memetic.data.limits import MAX_COLUMNS
+from memetic.data.tables.text import tidy
+from memetic.data.types import Array
+
+_BATCH_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Table:
+    """Text formats give columns of strings. A dictionary type marks a column that is declared categorical."""
+
+    columns: dict[str, pa.ChunkedArray]
+    lines: Array | None = None  # on which each row starts, in a text file
+    rows: Array | None = None  # which of the original rows these are, if not all
+    has_header: bool = True
+    decimal_mark: str | None = "."  # None where the file does not show it
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def place(self, name: str, row: int) -> str:
+        """Say where a cell is, for a message."""
+        row = row if self.rows is None else self.rows[row]
+        return f"{f'row {row + 1}' if self.lines is None else f'line {self.lines[row]}'}, column {name_some([name])}"
+
+    def take(self, rows: Array) -> "Table":
+        return replace(self, columns={name: cells.take(rows) for name, cells in self.columns.items()}, rows=rows)
+
+    def find(self, name: str) -> str | None:
+        """Return the column of this name, or else the only one that differs from it just in case."""
+        if name in self.columns:
+            return name
+        alike = [own for own in self.columns if own.casefold() == tidy(name).casefold()]
+        return alike[0] if len(alike) == 1 else None
+
+    def choose(self, wanted: str) -> str:
+        """Return the column that a user means by a name, or by a number that counts from 1 (or back from -1)."""
+        names = list(self.columns)
+        if found := self.find(wanted):
+            return found
+        if wanted.removeprefix("-").isdecimal() and 1 <= abs(number := int(wanted)) <= len(names):
+            return names[number - 1 if number > 0 else number]
+        close = get_close_matches(wanted, names, 1)
+        hint = f"did you mean {close[0]!r}?" if close else f"give a name ({name_some(names)}) or 1 to {len(names)}"
+        raise InputError(f"there is no column {wanted!r}; {hint}")
+
+
+@dataclass(frozen=True)
+class TableFile:
+    table: Table
+    suffix: str
+    copy_rows: Callable[[Array, Path], None]  # writes the rows at ascending positions as a file of the same kind
+    notices: list[str] = field(default_factory=list)
+
+
+def distinct_names(written: Sequence[object]) -> list[str]:
+    """Tidy a header. Empty and repeated names become what pandas makes of them, so that frames match files."""
+    require_width(len(written))
+    names: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
+    for position, cell in enumerate(written):
+        name = stem = tidy(str(cell)) or f"Unnamed: {position}"
+        while name in names:
+            repeats[stem] += 1
+            name = f"{stem}.{repeats[stem]}"
+        names[name] = None
+    return list(names)
+
+
+def require_width(width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise InputError(f"the table has more than {MAX_COLUMNS:,} columns, which is the limit; use a LIBSVM file")
+
+
+def gather_columns(rows: Iterable[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
+    """Turn rows of equal length into compact columns, holding only a batch of them as Python strings."""
+    remaining = iter(rows)
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    while batch := list(islice(remaining, max(64, _BATCH_CELLS // width))):
+        for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
+            column.append(pa.array(cells, pa.string()))
+    if not chunks[0]:
+        raise InputError("the file has no data rows")
+    return [pa.chunked_array(column) for column in chunks]
+
+
+def first_row(where: Array) -> int:
+    return int(np.argmax(where))
