@@ -1,0 +1,52 @@
+"""Per-feature weights that make a row's neighbours share its class (neighbourhood components analysis, diagonal)."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from memetic.data.types import Array
+from memetic.svm.kernel import Kernel
+
+STEPS, QUERIES = 80, 128
+RATE = 0.1
+SHRINKAGE = 1.0  # nats for a squared unit of log-weight, against the loss summed over all rows
+FLOOR = 0.05  # under a row's vote, so that hopeless rows do not steer
+
+
+def learn_feature_weights(X: Array, labels: Array, rng: np.random.Generator, is_over: Callable[[], bool]) -> Array:
+    """Maximize the leave-one-out kernel vote among the dense rows `X` by Adam steps on log-weights.
+
+    The weights keep the total variance as it was. Learning ends early once `is_over()`.
+    """
+    variance = X.var(axis=0)
+    log_weights = np.zeros(X.shape[1])
+    kernel = Kernel("rbf", 5 / max(float(variance.sum()), 1e-12))
+    momentum, power = np.zeros((2, X.shape[1]))
+    for step in range(1, STEPS + 1):
+        if is_over():
+            break
+        queries = rng.choice(len(X), min(len(X), QUERIES), replace=False)
+        gradient = _gradient(kernel, X, labels, np.exp(log_weights), queries)
+        gradient += 2 * SHRINKAGE * (log_weights - log_weights.mean()) / len(X)
+        momentum += 0.2 * (gradient - momentum)
+        power += 0.05 * (gradient**2 - power)
+        direction = momentum / (1 - 0.8**step) / (np.sqrt(power / (1 - 0.95**step)) + 1e-4)
+        log_weights -= RATE * min(1, 3 * (1 - step / STEPS)) * direction
+    weights = np.exp(log_weights)
+    return weights * np.sqrt(variance.sum() / max(float(variance @ weights**2), 1e-12))
+
+
+def _gradient(kernel: Kernel, X: Array, labels: Array, weights: Array, queries: Array) -> Array:
+    points = kernel.embed(X, weights)
+    asked = points[queries]
+    affinity = asked.gram(points)
+    affinity[np.arange(len(queries)), queries] = 0
+    friendly = affinity * (labels[queries, None] == labels)
+    total = np.einsum("ij->i", affinity)
+    vote = np.einsum("ij->i", friendly) / total
+    affinity *= vote[:, None]
+    affinity -= friendly
+    # Each row of `affinity` now sums to zero, so the queries' own squares drop out of the squared differences.
+    emphasis = 1 / (total * (vote + FLOOR) * len(queries))
+    crossed = emphasis @ (asked.values * (affinity @ points.values))
+    return 2 * crossed - (emphasis @ affinity) @ points.values**2

@@ -1,0 +1,105 @@
+"""What a selection returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from memetic.data.scaling import Scaler
+from memetic.data.types import Array
+from memetic.svm.model import Model
+from memetic.svm.scores import Scores
+
+
+@dataclass(frozen=True)
+class Report:
+    """Scores on rows that took no part in the selection."""
+
+    source: str  # "test rows", "held-out rows" or "cross-validation"
+    n_rows: int
+    subset: Scores  # a stock SVC trained on the subset
+    model: Scores  # `Selection.model`, which differs from that if it was adjusted
+    random: Scores  # an SVC on a stratified random subset of the same size, with C and gamma tuned for it
+    roc: dict[str, list[float]]  # "false_rate", and the true rates of "subset", "model" and "random"; or empty
+
+
+@dataclass(frozen=True, eq=False)
+class FrontierPoint:
+    """A subset that no smaller one matched. Its scores guided the search, so they are not test scores."""
+
+    indices: Array
+    svc_params: dict[str, Any]
+    feature_weights: Array | None
+    auc: float
+    accuracy: float
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """The rows most likely mislabelled, likeliest first. `scores` estimate the chance that the given label is wrong."""
+
+    indices: Array
+    given: Array
+    suggested: Array
+    scores: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The chosen rows, the settings that they were chosen under, and a model built on them.
+
+    `SVC(**svc_params).fit(scaler.transform(X[indices]), y[indices])` is the SVM that the search judged; with sample
+    weights, pass it `sample_weight[indices]` too.
+
+    Attributes
+    ----------
+    indices : ascending positions of the chosen rows.
+    svc_params : keyword arguments for `sklearn.svm.SVC`, all numbers resolved.
+    scaler : the scaling, with any feature weights in it.
+    model : a fast predictor over scaled rows, whose support vectors are chosen rows.
+    support : the positions of those support vectors, in the model's order.
+    adjustment : how `model` differs from that SVC: "refit", "threshold", or None.
+    feature_weights : the learned factor of each scaled feature, or None.
+    report : scores on unseen rows, or None if there were none.
+    frontier : the size-against-quality trade-off, smallest first. It includes the chosen subset.
+    suspects : the rows most likely mislabelled.
+    label_noise : the estimated share of randomly wrong labels that the search allowed for.
+    history : for each generation, its "generation", "seconds", "limit" (the size allowed), "mode", and the best
+        individual's "size", "support", "auc", "accuracy", "C" and "gamma" on training rows.
+    stop_reason : "converged", "time limit", "interrupted" or "taken from the frontier".
+    class_counts, subset_counts : rows of each of `classes` in the input and in the subset.
+    options : the plain-valued options of the call, with "random_state" resolved to the seed used.
+    seconds : time by phase.
+    """
+
+    indices: Array
+    svc_params: dict[str, Any]
+    scaler: Scaler
+    model: Model
+    support: Array
+    adjustment: str | None
+    feature_weights: Array | None
+    report: Report | None
+    frontier: list[FrontierPoint]
+    suspects: Suspects
+    label_noise: float
+    history: list[dict[str, Any]]
+    stop_reason: str
+    class_counts: Array
+    subset_counts: Array
+    options: dict[str, Any]
+    seconds: dict[str, float]
+
+    @property
+    def classes(self) -> Array:
+        return self.model.classes
+
+    def predict(self, X: Any) -> Array:
+        """The label of each row of `X`, which is unscaled like the training data."""
+        return self.model.predict(self.scaler.transform(X))
+
+    def decision_function(self, X: Any) -> Array:
+        """`Model.decision_function` for unscaled rows."""
+        return self.model.decision_function(self.scaler.transform(X))
+
+    def predict_proba(self, X: Any) -> Array:
+        """`Model.predict_proba` for unscaled rows."""
+        return self.model.predict_proba(self.scaler.transform(X))

@@ -1,0 +1,73 @@
+"""From decision values to probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from memetic.data.types import Array
+from memetic.svm.machine import rival_in
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The log-odds of class a against class b are `sharpness * decision + offsets[a] - offsets[b]`."""
+
+    sharpness: float = 2.0
+    offsets: tuple[float, ...] = ()  # one for each class, or none
+
+    def shifts(self, n_classes: int) -> Array:
+        """`offsets[a] - offsets[b]` at [a, b]."""
+        offsets = np.array(self.offsets or [0.0] * n_classes)
+        return offsets[:, None] - offsets
+
+    def probabilities(self, decisions: Array, n_classes: int) -> Array:
+        """Couple the pairs' odds as Price et al. (1994) do: a class's chance is 1 / (1 + the odds against it)."""
+        first, second = np.triu_indices(n_classes, 1)
+        log_odds = np.clip(self.sharpness * decisions + self.shifts(n_classes)[first, second], -300, 300)
+        against = np.zeros((len(decisions), n_classes, n_classes))
+        against[:, first, second], against[:, second, first] = np.exp(-log_odds), np.exp(log_odds)
+        chances = 1 / (1 + against.sum(axis=2))
+        return chances / chances.sum(axis=1, keepdims=True)
+
+
+def calibrate(margins: Array, labels: Array, weights: Array) -> Calibration:
+    """Fit by penalized maximum likelihood to the `Machine.margins` of rows that the machine was not trained on."""
+    n_classes = margins.shape[1] + 1
+    rivals = rival_in(np.arange(n_classes - 1), labels[:, None])
+    margins, weights = margins.astype(np.float64), weights / weights.mean()
+    prior = np.array([Calibration.sharpness] + [0.0] * n_classes)  # a weak pull, for separable or scarce rows
+
+    def fit_at(theta: Array) -> tuple[float, Array]:
+        odds = np.exp(np.minimum(-theta[0] * margins - theta[1:][labels, None] + theta[1:][rivals], 300))
+        total = 1 + odds.sum(axis=1)
+        return float(weights @ np.log(total) + ((theta - prior) ** 2).sum() / 8), odds / total[:, None]
+
+    theta = prior
+    loss, chances = fit_at(theta)
+    for _ in range(30):
+        # Each rival's features are (margin, own class - rival class); the Hessian is their covariance under `chances`.
+        mean = np.zeros((len(labels), n_classes + 1))
+        np.put_along_axis(mean, rivals + 1, -chances, axis=1)
+        mean[np.arange(len(labels)), labels + 1] = chances.sum(axis=1)
+        mean[:, 0] = (chances * margins).sum(axis=1)
+        hessian = _second_moments(chances * weights[:, None], margins, labels, rivals) - mean.T @ (
+            mean * weights[:, None]
+        )
+        step = np.linalg.solve(hessian + np.eye(len(theta)) / 4, weights @ mean - (theta - prior) / 4)
+        while (trial := fit_at(theta + step))[0] > loss and np.abs(step).max() > 1e-4:
+            step /= 2
+        theta, (loss, chances) = theta + step, trial
+        if np.abs(step).max() < 1e-3:
+            break
+    return Calibration(max(float(theta[0]), 1e-3), tuple(theta[1:].tolist()))
+
+
+def _second_moments(mass: Array, margins: Array, labels: Array, rivals: Array) -> Array:
+    n_classes = margins.shape[1] + 1
+    pairs = (labels[:, None] * n_classes + rivals).ravel()
+    plain, signed = (np.bincount(pairs, v.ravel(), n_classes**2).reshape(n_classes, -1) for v in (mass, mass * margins))
+    moments = np.empty((n_classes + 1, n_classes + 1))
+    moments[0, 0] = (mass * margins**2).sum()
+    moments[0, 1:] = moments[1:, 0] = signed.sum(axis=1) - signed.sum(axis=0)
+    moments[1:, 1:] = np.diag((plain + plain.T).sum(axis=1)) - plain - plain.T
+    return moments
