@@ -58,7 +58,7 @@ def read_dataset(
     """
     with naming(path):
         source = Source(path)
-        kind = detect_format(source)
+        kind = detect_format(source, expects_table=bool(schema and schema.table))
         if kind == "libsvm":
             if label is not None or drop:
                 raise InputError("this is a LIBSVM file, and only a table has columns for --label or --drop")

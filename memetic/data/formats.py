@@ -9,8 +9,9 @@ from memetic.data.source import Source
 Format = Literal["libsvm", "delimited", "arff", "parquet"]
 
 _SAMPLE = 1 << 16
-_PAIR = r"(qid|-?\d+):[^\s:;]*"
-_LIBSVM_LINE = re.compile(rf"(([^\s:,;]+|[\d,]+)\s+)?{_PAIR}(\s+{_PAIR}|\s*$|\s*#)")
+_LABEL = r"([-+]?\w*+\.?\w*+([-+]\d+)?|[\d,]+)"
+_PAIR = r"(qid|-?\d+):[-+.\w]*+(,\d+)?"
+_LIBSVM_LINE = re.compile(rf"({_LABEL}\s+)?{_PAIR}(\s+{_PAIR}|\s*$|\s*#)")
 _UNSUPPORTED = {
     b"PK\x03\x04": "a spreadsheet or zip archive; save the sheet as CSV, or unpack it",
     b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
@@ -19,7 +20,7 @@ _UNSUPPORTED = {
 }
 
 
-def detect_format(source: Source) -> Format:
+def detect_format(source: Source, expects_table: bool) -> Format:
     start = source.head(8)
     if start.startswith(b"PAR1") or source.suffix == ".parquet":
         return "parquet"
@@ -36,8 +37,8 @@ def detect_format(source: Source) -> Format:
         return "arff"
     with_pairs = sum(_LIBSVM_LINE.match(line) is not None for line in lines)
     with_cells = sum(not _LIBSVM_LINE.match(line) and re.search(r"[\s,;|]", line) is not None for line in lines)
-    if source.suffix in (".csv", ".tsv"):
-        return "libsvm" if with_pairs and not with_cells and _LIBSVM_LINE.match(lines[0]) else "delimited"
     if source.suffix in (".libsvm", ".svm", ".svmlight"):
         return "libsvm"
+    if source.suffix in (".csv", ".tsv") or expects_table:
+        return "libsvm" if with_pairs > 10 * with_cells else "delimited"
     return "libsvm" if 2 * with_pairs >= with_cells else "delimited"

@@ -82,7 +82,8 @@ def read_libsvm(source: Source) -> LibsvmFile:
     )
     entries = csr_array(arrays, shape=(len(y), largest + 1))
     fits_c = largest < C_INT_MAX and bool(np.all((y == np.rint(y)) & (abs(y) <= C_INT_MAX)))
-    return LibsvmFile(entries, y, spellings, unlabelled_line, plain and fits_c)
+    ends_safely = entries.indptr[-1] > entries.indptr[-2]  # svm-scale can run past a last line that is only a label
+    return LibsvmFile(entries, y, spellings, unlabelled_line, bool(plain and fits_c and ends_safely))
 
 
 def copy_rows(source: Source, positions: Array, path: Path) -> None:

@@ -1,7 +1,8 @@
 """What an input may not exceed. Each limit lies above what users bring, and below what would exhaust a machine."""
 
 MAX_CLASSES = 1_000
-MAX_LINE_LENGTH = 64_000_000  # characters
+MAX_LINE_LENGTH = 64_000_000  # characters, in a LIBSVM file
+MAX_TABLE_LINE_LENGTH = 5_000_000
 MAX_INDEX = 10**18 - 1  # of a LIBSVM feature: the most digits that always fit 64 bits
 MAX_COLUMNS = 100_000  # of a table, before encoding
 MAX_CATEGORIES = 10_000  # in one column of a table

@@ -45,13 +45,11 @@ class TableLayout:
     label: str | None
     columns: tuple[Column, ...]  # those that are learned from
     has_header: bool = True
-    decimal_comma: bool = False
+    decimal_mark: str | None = "."  # None where the file did not show it
 
     def __post_init__(self) -> None:
-        _require(
-            _all_are(str, self.names) and _all_are(bool, [self.has_header, self.decimal_comma]),
-            "the table is malformed",
-        )
+        _require(_all_are(str, self.names) and isinstance(self.has_header, bool), "the header is malformed")
+        _require(self.decimal_mark in (".", ",", None), "the decimal mark is unknown")
         used = {column.name for column in self.columns} | ({self.label} - {None})
         _require(used <= set(self.names), "a column is not among the table's names")
 

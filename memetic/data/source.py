@@ -8,6 +8,7 @@ import os
 import shutil
 import sys
 import tempfile
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,26 +26,23 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
 
 
 class Source:
-    """The bytes behind a path, or behind standard input for `-`."""
+    """The bytes behind a path, or behind standard input for `-`. They stay readable if the file is moved or deleted."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self._spool: IO[bytes] | None = None
-        with self._reporting():
+        with _reporting():
             if os.fspath(path) == "-":
-                self._spool = _spooled(sys.stdin.buffer)
-            elif not self.path.is_file():
+                self._file, is_file = _spooled(sys.stdin.buffer), False
+            elif is_file := self.path.is_file():
+                self._file = self.path.open("rb")
+            else:
                 with self.path.open("rb") as pipe:
-                    self._spool = _spooled(pipe)
+                    self._file = _spooled(pipe)
+            weakref.finalize(self, self._file.close)
             self._stamp = self._current_stamp()
-            with self._raw() as stream:
-                start = stream.read(8)
+            start = self._file.read(8)
         self._decompress = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
-
-    @property
-    def is_plain_file(self) -> bool:
-        """Whether another program finds these very bytes under this name."""
-        return self._spool is None and self._decompress is None
+        self.is_plain_file = is_file and self._decompress is None  # another program finds these bytes under this name
 
     @property
     def suffix(self) -> str:
@@ -54,12 +52,12 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """Open the decompressed bytes at their start."""
-        with self._reporting():
-            if self._current_stamp() != self._stamp:
-                raise InputError("the file has changed since it was first read")
-            with self._raw() as stream:
-                yield self._decompress(stream) if self._decompress else stream
+        """Open the decompressed bytes at their start. Only the stream that was opened last may be read."""
+        if self._current_stamp() != self._stamp:
+            raise InputError("the file has changed since it was first read")
+        with _reporting(), open(self._file.fileno(), "rb", closefd=False) as stream:
+            stream.seek(0)
+            yield self._decompress(stream) if self._decompress else stream
 
     @contextmanager
     def open_text(self, newline: str | None = None) -> Iterator[TextIOWrapper]:
@@ -72,26 +70,9 @@ class Source:
         with self.open() as stream:
             return stream.read(size)
 
-    @contextmanager
-    def _raw(self) -> Iterator[IO[bytes]]:
-        with open(self._spool.fileno() if self._spool else self.path, "rb", closefd=not self._spool) as stream:
-            stream.seek(0)
-            yield stream
-
-    def _current_stamp(self) -> tuple[int, int] | None:
-        if self._spool:
-            return None
-        status = self.path.stat()
+    def _current_stamp(self) -> tuple[int, int]:
+        status = os.fstat(self._file.fileno())
         return status.st_size, status.st_mtime_ns
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except UnicodeDecodeError as error:
-            raise InputError(f"is not valid {error.encoding} text throughout; save it as UTF-8") from error
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
 
 
 @contextmanager
@@ -104,9 +85,19 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
         raise InputError(f"{name if name.isprintable() else repr(name)}: {error}") from error.__cause__
 
 
+@contextmanager
+def _reporting() -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise InputError("the text is damaged, or in an encoding that is not read; save it as UTF-8") from error
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from error
+
+
 def _spooled(pipe: IO[bytes]) -> IO[bytes]:
     """Copy a pipe to a nameless file, which vanishes with the process however that ends."""
     spool = tempfile.TemporaryFile()  # noqa: SIM115
     shutil.copyfileobj(pipe, spool)
-    spool.flush()
+    spool.seek(0)
     return spool

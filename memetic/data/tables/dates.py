@@ -18,10 +18,10 @@ _DATE = re.compile(
     rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH}[- ](\d\d?,? )?\d{{2,4}}|\d\d?:\d\d)($|[ T:,ap].*)",
     re.IGNORECASE,
 )
-# Those that pandas does not guess.
-_SHORT_DATES = ("%d/%m/%y", "%m/%d/%y", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y")
+# Those that pandas does not always guess.
+_DAYS = ("%d/%m/%y", "%m/%d/%y", "%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%d", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y")
 _TIMES = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
-_FORMATS = (*_TIMES, *_SHORT_DATES, *(f"{date} {time}" for date in _SHORT_DATES[:3] for time in _TIMES))
+_FORMATS = (*_TIMES, *_DAYS, *(f"{day} {time}" for day in _DAYS for time in _TIMES))
 
 
 def looks_like_date(text: str) -> bool:
@@ -44,7 +44,10 @@ def fitting_formats(dates: list[str]) -> list[str]:
 
 def parse_dates(texts: list[str], form: str) -> Array:
     """Return seconds since 1970 in UTC, or since midnight for a time of day, and NaN for a text that does not fit."""
-    moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+    try:
+        moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+    except (ValueError, re.error):  # the format itself is wrong
+        return np.full(len(texts), np.nan)
     origin = pd.Timestamp("1900-01-01" if form in _TIMES else "1970-01-01", tz="UTC").as_unit("s")
     return np.asarray((moments - origin).total_seconds(), dtype=float)
 

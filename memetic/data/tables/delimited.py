@@ -15,7 +15,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memetic.data.errors import InputError
-from memetic.data.limits import MAX_COLUMNS
 from memetic.data.schema import TableLayout
 from memetic.data.source import Source
 from memetic.data.tables.header import find_start
@@ -82,8 +81,6 @@ def _head(lines: TextLines) -> list[str]:
     for line in islice(lines, _SAMPLE_LINES):
         head.append(line)
         size += len(line)
-        if len(line) > MAX_COLUMNS and '"' not in line:  # before its cells fill the memory
-            require_width(max(map(line.count, ",;\t")) + 1)
         if size > _SAMPLE_CHARACTERS and (len(head) >= 20 or size > 50 * _SAMPLE_CHARACTERS):
             break
     return head
@@ -178,4 +175,4 @@ def _decimal_mark(sample: list[Record], delimiter: str, layout: TableLayout | No
     shown = shown_decimal_mark(map(tidy, islice((cell for record in sample for cell in record.cells), 5000)))
     if shown or delimiter == ",":
         return shown or "."
-    return "," if layout and layout.decimal_comma else None
+    return layout.decimal_mark if layout else None

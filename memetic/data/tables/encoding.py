@@ -122,7 +122,7 @@ def _require_harmless(table: Table, column: Column, stray: Array, has_values: bo
     """A word stands for a missing value. A cell with digits has a value, and a column of words is the wrong column."""
     texts = Texts.of(table.columns[column.name])
     unread = stray & np.array([re.search(r"\d", text) is not None for text in texts.values])[texts.codes]
-    if unread.any() or (not has_values and len(np.unique(texts.codes[stray])) > 1):
+    if unread.any() or not has_values:
         expected = "a number" if column.kind == "number" else "a date that can be read only one way, such as 2024-01-31"
         cell = _describe(table, column.name, unread if unread.any() else stray)
         raise InputError(f"{cell} is not {expected}; correct or empty the cell")

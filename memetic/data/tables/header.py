@@ -1,5 +1,6 @@
 """Where the header and the data begin, below whatever titles a spreadsheet put first."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from statistics import median_low
@@ -47,6 +48,7 @@ class _Sample:
         self.counts = [Counter(row[column] for row in rows if column < len(row)) for column in range(width)]
         last = [row for row in rows[1:][-20:] if len(row) >= width]
         self.numeric = [_mostly_values([row[column] for row in last]) for column in range(width)]
+        self.repetitive = [2 * len(counts) <= len(rows) for counts in self.counts]
         self.has_layout = layout is not None
         columns = layout.columns if layout else ()
         self.names = {column.name.casefold() for column in columns if layout and layout.has_header}
@@ -58,11 +60,11 @@ class _Sample:
         words = [(column, cell) for column, cell in enumerate(row[: self.width]) if _is_word(cell)]
         values = [cell for cell in row if _is_value(cell)]
         recurring = sum(self._recurs(row, column) for column, _ in words)
-        if any(self.numeric[column] for column, _ in words):
+        if len(words) >= len(values) and any(self.numeric[column] for column, _ in words):
             return 2 * recurring < len(words) and not (recurring and values)
         if values:
-            return not recurring and _are_numbered_names(values, [cell for _, cell in words], self.has_layout)
-        return bool(words) and not any(self.numeric) and 2 * recurring < self._repetitive_columns()
+            return not recurring and not self.has_layout and self._has_numbers_as_names(row, values, words)
+        return bool(words) and not any(self.numeric) and 2 * recurring < max(1, sum(self.repetitive))
 
     def is_units(self, row: list[str]) -> bool:
         return any(self.numeric) and not any(map(_is_value, row))
@@ -76,20 +78,16 @@ class _Sample:
         copies = 1 if not any(self.numeric) or any(map(_is_value, row[:5])) else self.rows.count(row)
         return row[column] in self.categories or self.counts[column][row[column]] > copies
 
-    def _repetitive_columns(self) -> int:
-        return max(1, sum(2 * len(counts) <= len(self.rows) for counts in self.counts))
-
-
-def _are_numbered_names(values: list[str], words: list[str], has_layout: bool) -> bool:
-    """Whether numbers name the columns: 0, 1, 2 as pandas writes them, or years or wavelengths beside a word."""
-    if has_layout:
-        return False
-    if words and words[-1].lower() in _LABEL_NAMES:
-        return True
-    if values == [str(number) for number in range(len(values))]:
-        return len(values) >= 3
-    steps = np.diff([parse_number(value, ".") for value in values])
-    return bool(words) and len(values) >= 5 and bool(np.all(steps > 0) or np.all(steps < 0))
+    def _has_numbers_as_names(self, row: list[str], values: list[str], words: list[tuple[int, str]]) -> bool:
+        """Know 0, 1, 2 as pandas writes them, and years or wavelengths beside a word that is out of place."""
+        if words and words[-1][1].lower() in _LABEL_NAMES:
+            return True
+        if values == [str(number) for number in range(max(3, len(values)))]:
+            return len(values) >= 5 or not all(self._recurs(row, column) for column in range(self.width)[: len(row)])
+        steps = np.diff([parse_number(value, ".") for value in values])
+        are_enough = len(values) >= 3 or (len(values) == 2 and all(re.fullmatch(r"(19|20)\d\d", v) for v in values))
+        are_ordered = are_enough and bool(np.all(steps > 0) or np.all(steps < 0))
+        return are_ordered and any(self.numeric[column] or self.repetitive[column] for column, _ in words)
 
 
 def _mostly_values(cells: list[str]) -> bool:

@@ -46,7 +46,7 @@ def learn_layout(table: Table, label: str | None, dropped: Iterable[str] = ()) -
     notices = [f"{remark}: {_listed(names)}." for remark, names in remarks.items()]
     if not columns:
         raise InputError(" ".join(["the table has no column to learn from, besides the label.", *notices]))
-    layout = TableLayout(tuple(table.columns), label, tuple(columns), table.has_header, table.decimal_mark == ",")
+    layout = TableLayout(tuple(table.columns), label, tuple(columns), table.has_header, table.decimal_mark)
     return layout, notices
 
 

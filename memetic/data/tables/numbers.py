@@ -67,20 +67,30 @@ def read_numbers(table: Table, name: str) -> Numbers:
     cells = table.columns[name]
     if is_numeric(cells.type):
         return Numbers(cells.cast(pa.float64(), safe=False).to_numpy(), np.zeros(len(cells), dtype=bool))
-    if table.decimal_mark != ",":
-        with suppress(pa.ArrowInvalid):  # most columns are plain, and need no look at each cell
-            plain = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
+    with suppress(pa.ArrowInvalid):  # most columns are plain, and need no look at each cell
+        plain = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
+        if table.decimal_mark == "." or not pc.any(pc.match_substring(plain, ".")).as_py():
             plain = pc.if_else(pc.is_in(plain, _MISSING_CELLS), None, plain)
             return Numbers(plain.cast(pa.float64()).to_numpy(), np.zeros(len(cells), dtype=bool))
-
     texts = Texts.of(cells)
-    mark = shown_decimal_mark(texts.values) or table.decimal_mark
-    values = np.array([parse_number(text, mark or ".") for text in texts.values])
-    unclear = ~np.isnan(values) & [mark is None and "," in text for text in texts.values]
-    if unclear.any() and 2 * np.isnan(values).sum() <= len(values):
-        row = first_row(unclear[texts.codes])
-        raise InputError(
-            f"{table.place(name, row)}: the comma in {texts.at(row)!r} may mark decimals or thousands; "
-            "save the file with decimal points and no thousands separators"
-        )
+    values = parse_distinct(table, name, texts)
     return Numbers(values[texts.codes], (np.isnan(values) & ~texts.among(NO_NUMBER))[texts.codes])
+
+
+def parse_distinct(table: Table, name: str, texts: Texts) -> Array:
+    """Return the number in each distinct text of a column, or NaN, under the decimal mark of the column or table."""
+    mark = shown_decimal_mark(texts.values) or table.decimal_mark or _assumed_mark(table, name, texts)
+    return np.array([parse_number(text, mark) for text in texts.values])
+
+
+def _assumed_mark(table: Table, name: str, texts: Texts) -> str:
+    """Where every number is like `1,234`, the mark only sets the column's unit. Beside a `950` it sets the order."""
+    numbers = [text for text in texts.values if is_number(text) and text != "0"]
+    marked = [text for text in numbers if "." in text or "," in text]
+    if 0 < len(marked) < len(numbers):
+        place = table.place(name, first_row(texts.codes == texts.values.index(marked[0])))
+        raise InputError(
+            f"{place}: {marked[0]!r} may have decimals or a thousands separator; "
+            "save the file with commas between its cells, or without thousands separators"
+        )
+    return "," if marked and "," in marked[0] else "."

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -44,8 +45,15 @@ class Table:
         """Return the column of this name, or else the only one that differs from it just in case."""
         if name in self.columns:
             return name
-        alike = [own for own in self.columns if own.casefold() == tidy(name).casefold()]
+        alike = self._by_folded_name.get(tidy(name).casefold(), [])
         return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self.columns:
+            names.setdefault(name.casefold(), []).append(name)
+        return names
 
     def choose(self, wanted: str) -> str:
         """Return the column that a user means by a name, or by a number that counts from 1 (or back from -1)."""

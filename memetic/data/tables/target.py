@@ -9,7 +9,7 @@ import pyarrow as pa
 from memetic.data.errors import InputError
 from memetic.data.labels import MULTILABEL, find_classes, name_some, narrow_numbers
 from memetic.data.schema import Label, Schema
-from memetic.data.tables.numbers import parse_number
+from memetic.data.tables.numbers import parse_distinct
 from memetic.data.tables.table import Table, first_row
 from memetic.data.tables.text import MISSING, Texts, comparable
 from memetic.data.types import Array
@@ -33,12 +33,14 @@ def learn_target(table: Table, name: str) -> Target:
         raise InputError(f"the label column {name_some([name])} is empty; choose another with --label")
 
     labelled = present[texts.codes]
-    numbers = np.array([parse_number(text, table.decimal_mark or ",") for text in texts.values])
+    numbers = parse_distinct(table, name, texts)
     are_numbers = not np.isnan(numbers[present]).any()
     values = narrow_numbers(np.where(present, numbers, 0)) if are_numbers else np.array(texts.values, dtype=object)
     y = values[texts.codes[labelled]]
     try:
         classes = find_classes(y if are_numbers else values[present]).tolist()
+        if len(classes) > max(20, 0.9 * len(y)):
+            raise InputError("nearly every row has a value of its own, so these are no classes")
     except InputError as error:
         raise InputError(f"the label column {name_some([name])}: {error}; choose another with --label") from None
     if not are_numbers:
@@ -52,10 +54,8 @@ def match_target(table: Table, name: str, schema: Schema) -> Target:
     texts = _texts(table, name)
     by_text = {comparable(str(label)): at for at, label in enumerate(schema.classes)}
     by_value = {label: at for at, label in enumerate(schema.classes)}
-    mark = table.decimal_mark or ","
-    codes = np.array(
-        [by_text.get(comparable(text), by_value.get(parse_number(text, mark), -1)) for text in texts.values]
-    )
+    readings = zip(texts.values, parse_distinct(table, name, texts), strict=True)
+    codes = np.array([by_text.get(comparable(text), by_value.get(number, -1)) for text, number in readings])
     unknown = (codes < 0) & ~texts.among(MISSING)
     if unknown.any():
         place = table.place(name, first_row(unknown[texts.codes]))

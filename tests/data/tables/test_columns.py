@@ -1,0 +1,127 @@
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+import pytest
+
+from memetic.data.tables import encoding
+
+MOMENTS = [datetime(2024, 1, 5, tzinfo=UTC) + timedelta(days=9 * row) for row in range(30)]
+NUMBERS = [f"{row * 7 % 30}.5" for row in range(30)]
+
+
+def table(cells, name="c"):
+    """A table with this column, a constant one and a label."""
+    return f"{name},x,y\n" + "".join(f'"{cell}",1,{"ab"[row % 2]}\n' for row, cell in enumerate(cells))
+
+
+def says(data, start):
+    return next(notice for notice in data.notices if notice.startswith(start))
+
+
+def test_text_is_one_hot_encoded_and_missing_text_is_a_category(read):
+    data = read(table(["red", "?", "blue", "", "red"]))
+    assert data.schema.feature_names == ("c=?", "c=blue", "c=red", "x")
+    assert data.X[:, :3].argmax(axis=1).tolist() == [2, 0, 1, 0, 2]
+
+
+def test_short_codes_keep_their_case(read):
+    assert read(table(["Aa", "aa", "AA", "aa"])).X.shape[1] == 4
+
+
+def test_missing_numbers_get_the_training_median(read):
+    data = read(table(["1", "?", "2", "", "9", "NaN", "#N/A"]), "train")
+    assert data.X[:, 0].tolist() == [1, 2, 2, 2, 9, 2, 2]
+    assert ": 4 (first at line 3, column 'c'" in says(data, "Missing values")
+    assert read(table(["100", ""]), schema=data.schema).X[:, 0].tolist() == [100, 2]
+
+
+def test_a_stray_word_leaves_a_column_numeric_and_is_reported(read):
+    data = read(table([*NUMBERS, "pending"]))
+    assert data.schema.feature_names == ("c", "x")
+    assert "line 32, column 'c': 'pending'" in says(data, "Words among numbers")
+
+
+@pytest.mark.parametrize("cell", ["about 12", "12 kg", "1,5", "inf"])
+def test_a_number_that_cannot_be_read_is_refused(refusal, cell):
+    assert refusal(table([*NUMBERS, cell])).startswith(f"line 32, column 'c': {cell!r} is not a")
+
+
+def test_levels_that_mix_numbers_and_words_are_categories(read):
+    data = read(table(["0", "1", "2", "3+"] * 5))
+    assert data.schema.feature_names == ("c=0", "c=1", "c=2", "c=3+", "x")
+    assert "'c'" in says(data, "One-hot encoded, as they mix")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *["%Y-%m-%d", "%Y-%m-%dT%H:%M:%SZ", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%m/%d/%y", "%d.%m.%Y %H:%M"],
+        *["%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%m/%d/%Y %I:%M:%S %p"],
+    ],
+)
+def test_dates_become_seconds_however_they_are_written(read, form):
+    text = table([moment.strftime(form) for moment in MOMENTS])
+    data = read(text, "train")
+    assert data.X[:, 0].tolist() == [moment.timestamp() for moment in MOMENTS]
+    assert "'c'" in says(data, "Dates or times, used as numbers")
+    iso = read(table([moment.date() for moment in MOMENTS]), "iso")
+    assert np.array_equal(read(text, schema=iso.schema).X, data.X)
+    assert np.array_equal(read(table([MOMENTS[0].strftime(form)]), schema=data.schema).X, data.X[:1])
+
+
+def test_times_of_day_become_seconds(read):
+    assert read(table(["00:01", "13:30", "", "9:00"])).X[:, 0].tolist() == [60, 48_600, 32_400, 32_400]
+
+
+def test_dates_that_can_be_read_two_ways_are_not_guessed(read, refusal):
+    text = table(["01/02/2024", "03/04/2024"])
+    assert "'c'" in says(read(text), "Left out as dates that may have the day or the month first")
+    assert "line 2, column 'c'" in refusal(text, schema=read(table(["2024-01-02", "2024-03-04"]), "train").schema)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("n", range(1, 31)),
+        ("n", [row * 7 % 30 for row in range(30)]),
+        ("PassengerId", [row * 977 % 1009 for row in range(30)]),
+        ("customer_id", [row * 977 % 1009 for row in range(30)]),
+        ("email", [f"user{row}@example.com" for row in range(30)]),
+    ],
+)
+def test_ids_are_left_out_and_not_needed_later(read, name, cells):
+    data = read(table(cells, name), "train")
+    assert data.schema.feature_names == ("x",)
+    assert repr(name) in says(data, "Left out as ids")
+    assert read("x\n4\n", schema=data.schema).X.tolist() == [[4]]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("yearID", [1990 + row // 3 for row in range(30)]), ("paid", [row * 977 % 1009 for row in range(30)])],
+)
+def test_measurements_are_not_taken_for_ids(read, name, cells):
+    assert read(table(cells, name)).schema.feature_names == (name, "x")
+
+
+def test_an_empty_column_is_left_out(read):
+    assert says(read(table(["", "?"])), "Left out") == "Left out as empty: 'c'."
+
+
+def test_an_unseen_category_sets_no_feature(read):
+    data = read(table(["green", "RED"]), schema=read(table(["red", "blue"]), "train").schema)
+    assert data.X.tolist() == [[0, 0, 1], [0, 1, 1]]
+    assert "'green'" in says(data, "Cells with a category")
+
+
+def test_words_where_training_had_numbers_are_refused(read, refusal):
+    assert "'low' is not a number" in refusal(table(["low", "high"]), schema=read(table(NUMBERS), "train").schema)
+
+
+def test_a_large_table_of_many_categories_is_sparse(read, monkeypatch):
+    text = table([f"city {row % 20}" for row in range(60)])
+    dense = read(text).X
+    monkeypatch.setattr(encoding, "_SMALL", 100)
+    sparse = read(text).X
+    assert np.array_equal(sparse.toarray(), dense)
+    assert sparse.has_canonical_format
