@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +27,7 @@ _NUMBER = {
     )
     for mark, group in _GROUPING.items()
 }
-_MISSING_CELLS = pa.array(["", "?", "NA"])
+_NO_NUMBER = pa.array(sorted(NO_NUMBER))
 
 
 @dataclass(frozen=True)
@@ -65,13 +64,11 @@ def is_numeric(kind: pa.DataType) -> bool:
 
 def read_numbers(table: Table, name: str) -> Numbers:
     cells = table.columns[name]
-    if is_numeric(cells.type):
-        return Numbers(cells.cast(pa.float64(), safe=False).to_numpy(), np.zeros(len(cells), dtype=bool))
-    with suppress(pa.ArrowInvalid):  # most columns are plain, and need no look at each cell
-        plain = pc.utf8_trim_whitespace(cells.cast(pa.large_string()))
-        if table.decimal_mark == "." or not pc.any(pc.match_substring(plain, ".")).as_py():
-            plain = pc.if_else(pc.is_in(plain, _MISSING_CELLS), None, plain)
-            return Numbers(plain.cast(pa.float64()).to_numpy(), np.zeros(len(cells), dtype=bool))
+    plain = (
+        cells.cast(pa.float64(), safe=False) if is_numeric(cells.type) else _plain_numbers(cells, table.decimal_mark)
+    )
+    if plain is not None:
+        return Numbers(plain.to_numpy(), np.zeros(len(cells), dtype=bool))
     texts = Texts.of(cells)
     values = parse_distinct(table, name, texts)
     return Numbers(values[texts.codes], (np.isnan(values) & ~texts.among(NO_NUMBER))[texts.codes])
@@ -81,6 +78,18 @@ def parse_distinct(table: Table, name: str, texts: Texts) -> Array:
     """Return the number in each distinct text of a column, or NaN, under the decimal mark of the column or table."""
     mark = shown_decimal_mark(texts.values) or table.decimal_mark or _assumed_mark(table, name, texts)
     return np.array([parse_number(text, mark) for text in texts.values])
+
+
+def _plain_numbers(cells: pa.ChunkedArray, mark: str | None) -> pa.ChunkedArray | None:
+    """Convert a whole column at once, unless some cell needs a closer look."""
+    text = pc.ascii_lower(pc.ascii_trim_whitespace(cells.cast(pa.large_string())))
+    text = pc.if_else(pc.is_in(text, _NO_NUMBER), None, text)
+    if mark != "." and pc.any(pc.match_substring(text, ".")).as_py():
+        return None
+    try:
+        return (pc.replace_substring(text, ",", ".") if mark == "," else text).cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
 
 
 def _assumed_mark(table: Table, name: str, texts: Texts) -> str:

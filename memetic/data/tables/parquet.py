@@ -15,10 +15,10 @@ def read_parquet(source: Source) -> TableFile:
     with source.open() as stream:
         try:
             stored = pq.ParquetFile(stream, pre_buffer=False).read(use_threads=False)
-        except pa.ArrowException as error:
-            raise InputError(f"cannot be read as Parquet: {' '.join(str(error).split())}") from error
+            index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
+        except (pa.ArrowException, OSError, ValueError) as error:
+            raise InputError(f"cannot be read as Parquet; is it damaged or cut off? ({str(error)[:120]!r})") from error
     # pandas stores a frame's index as its last columns, where it would pass for the label.
-    index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
     order = sorted(range(stored.num_columns), key=lambda at: stored.field(at).name not in index)
     kept = stored.select([at for at in order if not stored.field(at).name.startswith("__index_level_")])
     table = Table(dict(zip(distinct_names(kept.column_names), kept.columns, strict=True)))

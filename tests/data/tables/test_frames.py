@@ -63,3 +63,8 @@ def test_a_layout_is_learned_from_a_frame_without_changing_it(frame):
 def test_a_frame_that_lacks_a_column_is_refused(read, frame):
     with pytest.raises(InputError, match="'city'"):
         encode_frame(frame.drop(columns="city"), read(CSV).schema.table)
+
+
+def test_damaged_parquet_is_refused(refusal, frame):
+    content = frame.to_parquet()
+    assert "Parquet" in refusal(content[:4] + bytes(40) + content[44:])
