@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from memetic.data.errors import InputError
     from memetic.selection.result import Selection
-    from memetic.selection.subset import select_subset
+    from memetic.selection.subset import select_subset, take_point
 
-__all__ = ["InputError", "Selection", "select_subset"]
+__all__ = ["InputError", "Selection", "select_subset", "take_point"]
 
 # Imported on first use, so that `--help` loads no numerical library.
 _HOMES = {
     "InputError": "data.errors",
     "Selection": "selection.result",
     "select_subset": "selection.subset",
+    "take_point": "selection.subset",
 }
 
 

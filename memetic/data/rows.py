@@ -14,8 +14,8 @@ SPARSE_BELOW = 0.2  # share of non-zeros under which sparse products are the fas
 class ScaledRows:
     """Serves scaled float32 rows by position, dense or sparse, whichever multiplies faster.
 
-    With `centre`, dense rows are also moved to the origin, where float32 is most exact. That is only for kernels
-    whose SVM does not depend on the origin.
+    With `centre`, dense rows that lie far out are moved to the origin, where float32 is most exact. Only the RBF
+    kernel is blind to that.
     """
 
     def __init__(self, X: Matrix, scaler: Scaler, rows: Array, centre: bool) -> None:
@@ -26,16 +26,20 @@ class ScaledRows:
         stays_sparse = sparse.issparse(look) and self.n_columns > WIDE
         near_origin = abs(look).max() < 100
         self.is_sparse = stays_sparse or (near_origin and filled < SPARSE_BELOW * look.shape[0] * self.n_columns)
-        self._origin = dense(look).mean(axis=0) if centre and not self.is_sparse else 0.0
-        self._is_held = sparse.issparse(X) or X.size <= HELD_VALUES
-        self._values = stack([self._scale(X[span]) for span in spans(X, X.shape[0])]) if self._is_held else X
+        self.is_centred = centre and not near_origin and not self.is_sparse
+        self._origin = look.mean(axis=0)
+        self._X, self._held = X, None
+        if sparse.issparse(X) or X.size <= HELD_VALUES:
+            self._held = stack([self.unrounded(span).astype(np.float32) for span in spans(X, X.shape[0])])
 
     def __getitem__(self, rows: Array) -> Matrix:
-        values = self._values[rows] if sparse.issparse(self._values) else self._values.take(rows, axis=0)
-        return values if self._is_held else self._scale(values)
+        if self._held is None:
+            return self.unrounded(rows).astype(np.float32)
+        return self._held[rows] if self.is_sparse else self._held.take(rows, axis=0)
 
-    def _scale(self, part: Matrix) -> Matrix:
-        scaled = self.scaler.apply(part)
+    def unrounded(self, rows: Array | slice) -> Matrix:
+        """The same rows in float64."""
+        scaled = self.scaler.apply(self._X[rows])
         if self.is_sparse:
-            return sparse.csr_array(scaled).astype(np.float32)
-        return np.ascontiguousarray(dense(scaled) - self._origin, dtype=np.float32)
+            return sparse.csr_array(scaled)
+        return np.ascontiguousarray(dense(scaled) - self._origin if self.is_centred else dense(scaled))

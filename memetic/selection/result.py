@@ -40,6 +40,7 @@ class Suspects:
     given: Array
     suggested: Array
     scores: Array
+    n_examined: int  # all rows, unless time ran out
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +64,12 @@ class Selection:
     suspects : the rows most likely mislabelled.
     label_noise : the estimated share of randomly wrong labels that the search allowed for.
     history : for each generation, its "generation", "seconds", "limit" (the size allowed), "mode", and the best
-        individual's "size", "support", "auc", "accuracy", "C" and "gamma" on training rows.
+        individual's "size", "support", "auc", "accuracy", "loss", "C" and "gamma" on training rows.
     stop_reason : "converged", "time limit", "interrupted" or "taken from the frontier".
     class_counts, subset_counts : rows of each of `classes` in the input and in the subset.
     options : the plain-valued options of the call, with "random_state" resolved to the seed used.
+    data_digest : a hash of the rows, labels and weights.
+    holds_out : whether rows were kept from the search for the report.
     seconds : time by phase.
     """
 
@@ -86,6 +89,8 @@ class Selection:
     class_counts: Array
     subset_counts: Array
     options: dict[str, Any]
+    data_digest: str
+    holds_out: bool
     seconds: dict[str, float]
 
     @property

@@ -70,3 +70,9 @@ def tune(
                     break
                 best, improved = at, True
     return seen[best]
+
+
+def is_clearly_lower(losses: Array, others: Array, errors: float = 1.0) -> bool:
+    """Whether `losses` are lower on average than the same rows' `others`, by more than `errors` standard errors."""
+    gains = others - losses
+    return bool(len(gains) and gains.mean() > errors * gains.std() / np.sqrt(len(gains)))

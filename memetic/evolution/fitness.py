@@ -1,0 +1,57 @@
+"""Training an SVM on a subset, and judging it over the training set."""
+
+import numpy as np
+
+from memetic.data.types import Array
+from memetic.evolution.individual import Child, Individual
+from memetic.evolution.problem import Problem, Sample
+from memetic.svm.kernel import Points
+from memetic.svm.loss import Loss
+from memetic.svm.machine import Machine, count_votes
+from memetic.svm.scores import macro_auc
+from memetic.svm.solver import train
+
+SEARCH_TOLERANCE = 0.003  # of the solver; the result is solved again at LIBSVM's
+AUC = False
+ROW_PRICE = 0.3  # nats of loss that a row must save
+MAX_ROUNDING = 0.01  # of a decision value, before the search turns to float64
+
+
+def fit(problem: Problem, child: Child) -> tuple[Machine, bool]:
+    """Train on the child's rows. Also says whether the machine needs float64."""
+    basis = child.settings.embed(problem.data[child.rows], child.is_exact)
+    cost = problem.cost(child.rows, child.settings.C)
+    machine = train(basis, problem.labels[child.rows], problem.n_classes, cost, child.start, SEARCH_TOLERANCE)
+    return machine, not machine.rounding(basis) < MAX_ROUNDING
+
+
+def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
+    machine, is_exact = fit(problem, child)
+    support = machine.support()
+    basis, used = child.settings.embed(problem.data[child.rows[support]], is_exact), machine.take(support)
+
+    def judge(sample: Sample) -> tuple[Array, Array, float]:
+        points = child.settings.embed(problem.data[sample.rows], is_exact)
+        margins = used.margins(basis, points, sample.labels)
+        losses = Loss(problem.noise).fitted(margins, sample.weights).of_rows(margins)
+        auc = macro_auc(margins, sample.labels, sample.weights)
+        return losses, _hits(used, basis, points, sample.labels, margins), 0.5 if auc is None else auc
+
+    panel = problem.panel()
+    losses, hits, auc = judge(panel)
+    accuracy, loss = (float(np.average(values, weights=panel.weights)) for values in (hits, losses))
+    unseen = judge(problem.weigh(problem.validation)) if len(problem.validation) else (losses[:0], hits[:0], 0.5)
+    error = loss + ROW_PRICE * len(child.rows) / float(panel.weights.sum()) if by_loss and not AUC else 1 - auc
+    return Individual(child.rows, child.settings, machine, is_exact, auc, accuracy, loss, error, *unseen)
+
+
+def _hits(machine: Machine, basis: Points, points: Points, labels: Array, margins: Array) -> Array:
+    """Whether each row wins the vote. Only one that loses a pair, but few, needs the other pairs counted."""
+    lost = (margins <= 0).sum(axis=1)
+    hits = lost == 0
+    doubtful = np.flatnonzero(~hits & (2 * lost <= margins.shape[1]))
+    step = max(64, (1 << 23) // machine.n_classes**2)
+    for rows in (doubtful[start : start + step] for start in range(0, len(doubtful), step)):
+        votes = count_votes(machine.decisions(basis, points[rows]), machine.n_classes)
+        hits[rows] = votes.argmax(axis=1) == labels[rows]
+    return hits

@@ -1,0 +1,36 @@
+"""The generation loop that all methods share."""
+
+from collections.abc import Callable
+
+import numpy as np
+from deap import base
+
+from memetic.evolution.adaptation import has_lost_diversity
+from memetic.evolution.individual import Child
+from memetic.evolution.state import State
+
+
+def evolve(state: State, toolbox: base.Toolbox, size: int, seed: int, observe: Callable[[State], None]) -> str:
+    """Run a population of `size` until `toolbox.stop` gives a reason, and return that. `observe` must log the state."""
+    while True:
+        rng = np.random.default_rng([seed, state.generation])
+        if not state.population:
+            children = toolbox.populate(state, size, rng)
+        elif state.stalls == 0 and not state.is_local and has_lost_diversity(state.population):
+            state.population = state.population[:1]
+            children = toolbox.populate(state, size - 1, rng)
+        else:
+            children = _breed(state, toolbox, rng)
+        state.admit(toolbox.develop(state, children, rng), size)
+        toolbox.adapt(state)
+        observe(state)
+        if reason := toolbox.stop(state):
+            return str(reason)
+
+
+def _breed(state: State, toolbox: base.Toolbox, rng: np.random.Generator) -> list[Child]:
+    children = []
+    for number in range(toolbox.brood_size(state)):
+        first, second = toolbox.select(state.population, state.is_local, rng)
+        children.append(toolbox.mutate(state, toolbox.mate(state, first, second, rng), number, rng))
+    return children + toolbox.super_individuals(state, rng)

@@ -1,0 +1,104 @@
+"""The options of a selection, checked before any work."""
+
+import math
+from dataclasses import asdict, dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from memetic.data.errors import InputError
+from memetic.data.scaling import SCALINGS
+from memetic.data.types import Array
+from memetic.evolution.methods import METHODS, Method
+from memetic.svm.kernel import KERNELS
+
+METRICS = ("auc", "accuracy", "balanced")
+
+
+@dataclass(frozen=True)
+class Options:
+    """All that decides the chosen rows, besides the data. `select_subset` describes each."""
+
+    max_size: int | None
+    method: str | Method
+    scale: str
+    kernel: str | None
+    C: float | None
+    gamma: float | None
+    degree: int
+    coef0: float
+    tol: float
+    class_weight: dict[Any, float] | str | None
+    metric: str
+    refit: bool
+    random_state: int
+
+    def __post_init__(self) -> None:
+        choices = {"scale": SCALINGS, "kernel": (*KERNELS, None), "metric": METRICS}
+        for name, allowed in (
+            choices if isinstance(self.method, Method) else choices | {"method": tuple(METHODS)}
+        ).items():
+            if getattr(self, name) not in allowed:
+                raise InputError(
+                    f"{name} must be one of {', '.join(filter(None, allowed))}, not {getattr(self, name)!r}"
+                )
+        for name in ("C", "gamma", "tol"):
+            require_positive(name, getattr(self, name))
+        require_positive("max_size", self.max_size, Integral)
+        require_positive("degree", self.degree, Integral)
+        if not isinstance(self.coef0, Real) or not math.isfinite(self.coef0):
+            raise InputError(f"coef0 must be a finite number, not {self.coef0!r}")
+
+    @property
+    def configuration(self) -> Method:
+        return self.method if isinstance(self.method, Method) else METHODS[self.method]
+
+    def class_weights(self, classes: Array, class_totals: Array) -> Array:
+        """The factor on C for each class. "balanced" is resolved on all rows, as `SVC` would on them."""
+        if self.class_weight is None:
+            return np.ones(len(classes))
+        if self.class_weight == "balanced":
+            return class_totals.sum() / (len(classes) * class_totals)
+        if not isinstance(self.class_weight, dict):
+            raise InputError(f"class_weight must be a dict, 'balanced' or None, not {self.class_weight!r}")
+        for label, weight in self.class_weight.items():
+            require_positive(f"the weight of class {label!r}", weight)
+        return np.array([self.class_weight.get(label, 1.0) for label in classes.tolist()], np.float64)
+
+    def plain(self) -> dict[str, Any]:
+        """In JSON's types, with class weights as [label, weight] pairs."""
+        values = {name: _plain(value) for name, value in asdict(self).items()}
+        if isinstance(self.class_weight, dict):
+            values["class_weight"] = [[_plain(label), float(weight)] for label, weight in self.class_weight.items()]
+        return values
+
+    @classmethod
+    def from_plain(cls, values: dict[str, Any]) -> "Options":
+        method, class_weight = values["method"], values["class_weight"]
+        return cls(
+            **values
+            | {"method": Method(**method) if isinstance(method, dict) else method}
+            | {"class_weight": dict(class_weight) if isinstance(class_weight, list) else class_weight}
+        )
+
+
+def require_positive(name: str, value: Any, kind: type = Real) -> None:
+    """None passes: it means that the value was left out."""
+    if value is not None and not (isinstance(value, kind) and 0 < value < math.inf):  # type: ignore[operator]
+        raise InputError(f"{name} must be a positive {'whole ' * (kind is Integral)}number, not {value!r}")
+
+
+def resolve_seed(random_state: Any) -> int:
+    """A seed that repeats the run. None draws a fresh one, without touching NumPy's global generator."""
+    if isinstance(random_state, Integral) and int(random_state) >= 0:
+        return int(random_state)
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return int(np.random.default_rng(random_state).integers(2**31 - 1))
+    raise InputError(f"the seed must be a whole number from 0 up, a NumPy generator or None, not {random_state!r}")
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value

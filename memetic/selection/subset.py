@@ -1,0 +1,143 @@
+"""The library's calls: `select_subset`, and `take_point` for another point of its frontier."""
+
+import math
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from memetic.data.errors import InputError
+from memetic.evolution.methods import Method
+from memetic.evolution.stopping import Deadline
+from memetic.selection.assembly import assemble
+from memetic.selection.options import Options, require_positive, resolve_seed
+from memetic.selection.result import Selection
+from memetic.selection.run import Run
+from memetic.selection.task import check_test, check_training
+
+
+def select_subset(
+    X: Any,
+    y: Any,
+    *,
+    max_size: int | None = None,
+    method: str | Method = "guided",
+    scale: str = "auto",
+    kernel: str | None = None,
+    C: float | None = None,
+    gamma: float | None = None,
+    degree: int = 3,
+    coef0: float = 0.0,
+    tol: float = 1e-3,
+    class_weight: dict[Any, float] | str | None = None,
+    sample_weight: Any = None,
+    metric: str = "auc",
+    refit: bool = True,
+    test: tuple[Any, Any] | None = None,
+    report: bool = True,
+    time_limit: float | None = None,
+    random_state: Any = None,
+    n_jobs: int | None = -1,
+    verbose: bool = False,
+    callback: Callable[[dict[str, Any]], None] | None = None,
+    interrupt: Event | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+) -> Selection:
+    """Choose a few rows, and settings, on which a stock SVM is about as good as one trained on all rows.
+
+    Parameters
+    ----------
+    X : array, sparse matrix or numeric data frame of shape (rows, columns). It is never changed.
+    y : a label for each row, of two or more classes.
+    max_size : a ceiling on the rows chosen. Left out, the size grows for as long as that pays.
+    method : "guided", "pca2ma", "masvm" or "gasvm", or a `Method`.
+    scale : "auto", "standard", "minmax" or "none". Only "auto" may add learned feature weights.
+    kernel : "rbf", "linear", "poly" or "sigmoid". Left out: "rbf", or "linear" for wide data where that is as good.
+    C, gamma : as in `SVC`, for the scaled features. One that is given is kept; one left out is found.
+    degree, coef0, tol : as in `SVC`.
+    class_weight : as in `SVC`; "balanced" is resolved on all rows. It also weighs the fitness.
+    sample_weight : as in `SVC.fit`. It also weighs the fitness, and a row of weight zero is absent.
+    metric : what to protect: "auc" (the ranking and the threshold), "accuracy", or "balanced" accuracy.
+    refit : whether the model's coefficients may be fitted on all rows. The subset is the same either way.
+    test : `(X_test, y_test)`, used for the report's scores and nothing else.
+    report : whether to score on unseen rows. Without `test`, that sets a tenth of the rows aside, at most 5,000;
+        below 2,000 rows it cross-validates the whole selection instead.
+    time_limit : seconds for the whole call. A run that it cuts short may not repeat exactly.
+    random_state : a seed. One seed gives one result, whatever `n_jobs` is.
+    n_jobs : workers, as in joblib; threads unless `joblib.parallel_config` names another backend.
+    verbose : print a line for each generation to standard error.
+    callback : called with each generation's entry of the history.
+    interrupt : setting this event ends the search with the best subset so far.
+    checkpoint : a file to save the search in every few seconds, and to resume from if it exists. The caller removes it.
+
+    Raises
+    ------
+    InputError
+        A `ValueError` that names the cause, for data or options that cannot be used.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, y = make_moons(5000, noise=0.2, random_state=0)
+    >>> selection = select_subset(X, y, max_size=30, random_state=0)
+    >>> len(selection.indices) <= 30 and selection.report.subset.accuracy > 0.95
+    True
+    """
+    require_positive("time_limit", time_limit)
+    deadline = Deadline(time.time() + (time_limit or math.inf), interrupt)
+    seed = resolve_seed(random_state)
+    options = Options(max_size, method, scale, kernel, C, gamma, degree, coef0, tol, class_weight, metric, refit, seed)
+    data = check_training(X, y, sample_weight, options)
+
+    def tell(entry: dict[str, Any]) -> None:
+        if verbose:
+            print(
+                "generation {generation}: {size} rows, AUC {auc:.4f}, {seconds:.1f} s".format(**entry), file=sys.stderr
+            )
+        if callback is not None:
+            callback(entry)
+
+    run = Run(deadline, _checked_jobs(n_jobs), tell, None if checkpoint is None else Path(checkpoint))
+    return assemble(data, None if test is None else check_test(*test, data), report, options, run)
+
+
+def take_point(
+    selection: Selection,
+    X: Any,
+    y: Any,
+    *,
+    max_size: int,
+    sample_weight: Any = None,
+    test: tuple[Any, Any] | None = None,
+    n_jobs: int | None = -1,
+) -> Selection:
+    """The selection for the largest point of `selection.frontier` with at most `max_size` rows, without searching.
+
+    `X`, `y` and `sample_weight` must be those of the search. The report is on `test`, or on the rows that the search
+    held out; if there are neither, there is none.
+    """
+    require_positive("max_size", max_size, Integral)
+    points = [point for point in selection.frontier if len(point.indices) <= max_size]
+    if not points:
+        raise InputError(
+            f"the frontier's smallest point has {len(selection.frontier[0].indices)} rows, over {max_size}"
+        )
+    options = Options.from_plain(selection.options)
+    data = check_training(X, y, sample_weight, options)
+    if data.digest != selection.data_digest:
+        raise InputError("these are not the data that the frontier was found on")
+    unseen = None if test is None else check_test(*test, data)
+    run = Run(Deadline(), _checked_jobs(n_jobs))
+    taken = assemble(data, unseen, selection.holds_out, options, run, points[-1])
+    return replace(taken, frontier=selection.frontier, history=selection.history)
+
+
+def _checked_jobs(n_jobs: int | None) -> int | None:
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise InputError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
+    return n_jobs

@@ -1,0 +1,115 @@
+"""The caller's data, checked, and the search problem that is made of it."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from memetic.data.arrays import as_matrix, as_weights
+from memetic.data.errors import InputError
+from memetic.data.labels import encode_labels, name_some, require_two_classes
+from memetic.data.rows import ScaledRows
+from memetic.data.sampling import fingerprints, group_by_class, mix, set_aside
+from memetic.data.scaling import fit_scaler
+from memetic.data.types import Array, Matrix
+from memetic.evolution.problem import Problem
+from memetic.selection.options import Options
+
+COLLAPSED_ROWS = 1_000_000  # past this, the search reads samples, in which duplicates hardly meet
+VALIDATION_SHARE, MIN_VALIDATION_ROWS, MAX_VALIDATION_ROWS = 0.1, 100, 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """`rows` are those that count: a row of weight zero is absent, and so is a class that has no others."""
+
+    X: Matrix
+    classes: Array
+    labels: Array
+    weights: Array
+    rows: Array
+
+    def only(self, rows: Array) -> "Labelled":
+        return replace(self, rows=rows)
+
+    def class_counts(self) -> Array:
+        return np.bincount(self.labels[self.rows], minlength=len(self.classes))
+
+    @cached_property
+    def digest(self) -> str:
+        parts = (fingerprints(self.X, self.rows), self.rows, self.labels[self.rows], self.weights[self.rows])
+        return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
+
+
+def check_training(X: Any, y: Any, sample_weight: Any, options: Options) -> Labelled:
+    X, (classes, labels) = as_matrix(X), encode_labels(y)
+    if len(labels) != X.shape[0]:
+        raise InputError(f"X has {X.shape[0]} rows, but y has {len(labels)} labels")
+    if isinstance(options.class_weight, dict) and (unknown := set(options.class_weight) - set(classes.tolist())):
+        raise InputError(f"a weight is given for {name_some(list(unknown))}, but the classes are {name_some(classes)}")
+    weights = as_weights(sample_weight, len(labels))
+    rows = np.flatnonzero(weights)
+    if len(rows) < len(labels):
+        present = np.unique(labels[rows])
+        classes, labels = classes[present], np.searchsorted(present, labels).clip(max=len(present) - 1).astype(np.int32)
+    require_two_classes(classes)
+    if options.max_size is not None and options.max_size < len(classes):
+        raise InputError(
+            f"a maximum size of {options.max_size} cannot hold a row of each of the {len(classes)} classes"
+        )
+    return Labelled(X, classes, labels, weights, rows)
+
+
+def check_test(X: Any, y: Any, training: Labelled) -> Labelled:
+    X, given = as_matrix(X), np.asarray(y).ravel()
+    if X.shape != (len(given), training.X.shape[1]):
+        raise InputError(
+            f"the test rows have shape {X.shape}, for {len(given)} labels and {training.X.shape[1]} columns"
+        )
+    place = {label: number for number, label in enumerate(training.classes.tolist())}
+    labels = np.array([place.get(label, -1) for label in given.tolist()], np.int32)
+    if (labels < 0).any():
+        unknown = list(dict.fromkeys(given[labels < 0].tolist()))
+        raise InputError(
+            f"the test labels {name_some(unknown)} are not among the classes {name_some(training.classes)}"
+        )
+    return Labelled(X, training.classes, labels, as_weights(None, len(labels)), np.arange(len(labels)))
+
+
+def pose_problem(data: Labelled, options: Options, class_weight: Array, rng: np.random.Generator) -> Problem:
+    """Scale, collapse duplicates, and keep some rows back for a guided search to judge its choices by."""
+    scaler = fit_scaler(data.X, data.rows, options.scale)
+    scaled = ScaledRows(data.X, scaler, data.rows, centre=options.kernel in (None, "rbf"))
+    rows, copies = _collapse_duplicates(data)
+    totals = np.bincount(data.labels[data.rows], data.weights[data.rows])
+    emphasis = 1 / totals if options.metric == "balanced" and options.class_weight is None else class_weight
+    emphasis = emphasis * len(rows) / (emphasis @ totals)
+
+    count = min(MAX_VALIDATION_ROWS, max(VALIDATION_SHARE * len(rows), min(len(rows) / 4, 500)))
+    validation = rows[:0]
+    if options.configuration.guided and count >= MIN_VALIDATION_ROWS:
+        rows, validation = set_aside(rows, data.labels, int(count), rng)
+    groups = group_by_class(rows, data.labels, len(data.classes))
+    return Problem(scaled, data.labels, data.weights, copies, class_weight, emphasis, groups, validation)
+
+
+def rejoined(problem: Problem) -> Problem:
+    """The problem with its validation rows back among those that may be chosen."""
+    returning = group_by_class(problem.validation, problem.labels, problem.n_classes)
+    groups = [
+        np.insert(old, np.searchsorted(old, new), new) for old, new in zip(problem.groups, returning, strict=True)
+    ]
+    return replace(problem, groups=groups, validation=problem.validation[:0])
+
+
+def _collapse_duplicates(data: Labelled) -> tuple[Array, Array]:
+    """The first of each set of rows alike in values and label, and for each row how many of its weight the set weighs."""
+    if len(data.rows) > COLLAPSED_ROWS:
+        return data.rows, np.broadcast_to(1.0, len(data.labels))
+    keys = fingerprints(data.X, data.rows) + mix(data.labels[data.rows].astype(np.uint64))
+    _, firsts, kind = np.unique(keys, return_index=True, return_inverse=True)
+    rows, copies = data.rows[firsts], np.ones(len(data.labels))
+    copies[rows] = np.bincount(kind, data.weights[data.rows]) / data.weights[rows]
+    return np.sort(rows), copies

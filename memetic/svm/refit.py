@@ -1,0 +1,99 @@
+"""Keep an SVM's support vectors as a basis, and fit their coefficients to many more rows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from memetic.data.types import Array
+from memetic.svm.kernel import Points
+from memetic.svm.machine import Machine, members_by_class
+
+MAX_STEPS = 12
+CHUNK_VALUES = 1 << 22
+
+
+class Refit:
+    """Minimizes `Σ weight · max(0, 1 - margin)² + ridge · βᵀKβ` for each pair of classes, by Newton's method.
+
+    Successive calls of `solve` go on from the last, so a path of ridges, or a few more rows, cost little.
+    """
+
+    def __init__(self, machine: Machine, basis: Points, points: Points, labels: Array) -> None:
+        self._machine, self._pairs = machine, []
+        members, groups = (members_by_class(theirs, machine.n_classes) for theirs in (machine.labels, labels))
+        for a, b in combinations(range(machine.n_classes), 2):
+            used = np.concatenate([members[a], members[b]])
+            slots = np.where(machine.labels[used] == a, b - 1, a)
+            used, slots = (values[machine.alpha[used, slots] != 0] for values in (used, slots))
+            signs, rows = np.where(machine.labels[used] == a, 1.0, -1.0), np.concatenate([groups[a], groups[b]])
+            theta = np.append(signs * machine.alpha[used, slots], machine.bias[a, b])
+            pair = _Pair(basis[used], points, rows, np.where(labels[rows] == a, 1.0, -1.0), theta)
+            self._pairs.append((a, b, used, slots, signs, pair))
+
+    def solve(self, weights: Array, ridge: float, is_over: Callable[[], bool]) -> Machine:
+        """`weights` has one for each point. `ridge` is relative to the kernel's diagonal."""
+        alpha, bias = np.zeros_like(self._machine.alpha), np.zeros_like(self._machine.bias)
+        for a, b, used, slots, signs, pair in self._pairs:
+            theta = pair.solve(weights, ridge, is_over)
+            alpha[used, slots], bias[a, b] = signs * theta[:-1], theta[-1]
+        return replace(self._machine, alpha=alpha, bias=bias - bias.T)
+
+
+def refit_cost(machine: Machine, class_sizes: Array) -> float:
+    """About how many multiplications a refit takes."""
+    used = np.array(
+        [(machine.alpha[rows] != 0).sum(axis=0) for rows in members_by_class(machine.labels, machine.n_classes)]
+    )
+    a, b = np.triu_indices(machine.n_classes, 1)
+    return float((class_sizes[a] + class_sizes[b]) @ (used[a, b - 1] + used[b, a]).astype(float) ** 2)
+
+
+class _Pair:
+    """`theta` is the coefficients and then the bias. The normal equations are kept up to date, row by row."""
+
+    def __init__(self, basis: Points, points: Points, rows: Array, targets: Array, theta: Array) -> None:
+        self._basis, self._points, self._rows, self._targets, self._theta = basis, points, rows, targets, theta
+        self._counted = np.zeros(len(rows))  # each row's weight in the normal equations
+        self._matrix, self._vector = np.zeros((len(theta), len(theta))), np.zeros(len(theta))
+
+    def solve(self, weights: Array, ridge: float, is_over: Callable[[], bool]) -> Array:
+        points, weights = self._points[self._rows], weights[self._rows]
+        penalty = np.pad(self._basis.gram(self._basis).astype(np.float64), (0, 1))
+        size = float(np.abs(penalty.diagonal()).mean()) + 1e-12
+        penalty = ridge * size * (penalty + 1e-5 * size * np.eye(len(penalty)))
+
+        def margins_of(theta: Array) -> Array:
+            return self._targets * (self._basis.combine(theta[:-1, None], points)[0] + theta[-1])
+
+        def objective(theta: Array, margins: Array) -> float:
+            return float(weights @ np.maximum(0, 1 - margins) ** 2 + theta @ penalty @ theta)
+
+        margins = margins_of(self._theta)
+        value = objective(self._theta, margins)
+        for _ in range(MAX_STEPS):
+            if is_over():
+                break
+            self._count(points, weights * (margins < 1))
+            step = np.linalg.solve(self._matrix + penalty, self._vector) - self._theta
+            change = margins_of(step)
+            reached, length = min(
+                (objective(self._theta + t * step, margins + t * change), t) for t in (1, 0.5, 0.2, 0)
+            )
+            self._theta, margins = self._theta + length * step, margins + length * change
+            value, gain = reached, value - reached
+            if gain < 2e-3 * value:
+                break
+        return self._theta
+
+    def _count(self, points: Points, weights: Array) -> None:
+        change, self._counted = weights - self._counted, weights
+        step = max(256, CHUNK_VALUES // len(self._theta))
+        for sign in (1, -1):
+            rows = np.flatnonzero(sign * change > 0)
+            for part in (rows[start : start + step] for start in range(0, len(rows), step)):
+                roots = np.sqrt(sign * change[part])
+                features = np.vstack([self._basis.gram(points[part]) * roots, roots])
+                self._matrix += sign * (features @ features.T)
+                self._vector += sign * (features @ (roots * self._targets[part]))
