@@ -57,6 +57,8 @@ def assemble(
     rows = outcome.child.rows
     return Selection(
         indices=rows,
+        subset_X=data.X[rows],
+        subset_y=data.classes[data.labels[rows]],
         svc_params=_svc_params(outcome.child.settings, outcome.stock.machine.converged, options, weights),
         scaler=outcome.scaler,
         model=outcome.model,

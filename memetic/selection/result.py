@@ -1,10 +1,11 @@
 """What a selection returns."""
 
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 from memetic.data.scaling import Scaler
-from memetic.data.types import Array
+from memetic.data.types import Array, Matrix
 from memetic.svm.model import Model
 from memetic.svm.scores import Scores
 
@@ -53,6 +54,7 @@ class Selection:
     Attributes
     ----------
     indices : ascending positions of the chosen rows.
+    subset_X, subset_y : those rows, unscaled, and their labels.
     svc_params : keyword arguments for `sklearn.svm.SVC`, all numbers resolved.
     scaler : the scaling, with any feature weights in it.
     model : a fast predictor over scaled rows, whose support vectors are chosen rows.
@@ -74,6 +76,8 @@ class Selection:
     """
 
     indices: Array
+    subset_X: Matrix
+    subset_y: Array
     svc_params: dict[str, Any]
     scaler: Scaler
     model: Model
@@ -108,3 +112,12 @@ class Selection:
     def predict_proba(self, X: Any) -> Array:
         """`Model.predict_proba` for unscaled rows."""
         return self.model.predict_proba(self.scaler.transform(X))
+
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the folder that `python -m memetic.select` writes, less report.html. `memetic.load` opens it.
+
+        A folder that is not empty is refused, unless `overwrite` lets an earlier result in it be replaced.
+        """
+        from memetic.selection.folder.saving import save  # which imports this module
+
+        save(self, path, overwrite)

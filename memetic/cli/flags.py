@@ -1,0 +1,57 @@
+"""Flags and kinds of value that the commands share."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+
+def value_type(convert: Callable[[str], Any], holds: Callable[[Any], bool], wanted: str) -> Callable[[str], Any]:
+    """An argparse type whose refusal says what was `wanted`."""
+
+    def parse(text: str) -> Any:
+        try:
+            if holds(value := convert(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"must be {wanted}, not {text!r}")
+
+    return parse
+
+
+positive_number = value_type(float, lambda value: 0 < value < math.inf, "a positive number")
+positive_count = value_type(int, lambda value: value > 0, "a positive whole number")
+finite_number = value_type(float, math.isfinite, "a number")
+seed_number = value_type(int, lambda value: value >= 0, "a whole number from 0 up")
+job_count = value_type(int, lambda value: value != 0, "a whole number other than 0")
+output_path = value_type(lambda text: text and Path(text), bool, "a path")
+
+
+def add_table_flags(parser: argparse.ArgumentParser) -> None:
+    """`args.label` and `args.drop`, as `read_dataset` takes them."""
+    group = parser.add_argument_group("tables", "A column is given by its name, or by its number from 1.")
+    group.add_argument("--label", metavar="COLUMN", help="the column to predict (default: the last)")
+    group.add_argument(
+        "--drop",
+        metavar="COLUMNS",
+        type=_column_names,
+        action="extend",
+        default=[],
+        help='columns to leave out, separated by commas; write a name that holds one as "a,b"',
+    )
+
+
+def default_folder(data: str, kind: str) -> str:
+    """Such as `train-selection` for `data/train.csv.gz`."""
+    name = Path("stdin" if data == "-" else data).name
+    for suffix in (".gz", ".bz2", ".xz"):
+        name = name.removesuffix(suffix)
+    return f"{Path(name).stem.lstrip('.-')[:60] or 'data'}-{kind}"
+
+
+def _column_names(text: str) -> list[str]:
+    import csv
+
+    return [name.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for name in row if name]

@@ -1,0 +1,36 @@
+"""What `--resume` finds in a folder. The search itself keeps, checks and continues the checkpoint."""
+
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+from memetic.data.dataset import Dataset
+from memetic.data.errors import InputError
+from memetic.selection.folder.loading import load
+from memetic.selection.folder.output import OutputFolder
+from memetic.selection.options import Options
+from memetic.selection.result import Selection
+from memetic.selection.subset import select_subset
+from memetic.selection.task import check_training
+
+CHECKPOINT = "checkpoint.npz"
+
+
+def finished_before(folder: OutputFolder, data: Dataset, settings: dict[str, Any]) -> Selection | None:
+    """The folder's result, if its run has ended. A result of other data or settings is refused."""
+    if (folder.path / CHECKPOINT).exists() or not folder.earlier:
+        return None
+    stored = load(folder.path)
+    options = Options.from_plain(stored.options)
+    wanted = {name: parameter.default for name, parameter in signature(select_subset).parameters.items()} | settings
+    changed = [name for name, value in vars(options).items() if value != wanted[name]]
+    if stored.schema != data.schema or check_training(data.X, data.y, None, options).digest != stored.data_digest:
+        changed.append("the data")
+    if changed:
+        raise InputError(f"cannot resume in {folder.path}: changed since that run: {', '.join(changed)}")
+    return None if stored.stop_reason == "interrupted" else stored
+
+
+def clear_checkpoint(folder: Path) -> None:
+    for name in (CHECKPOINT, f"{CHECKPOINT}.part"):
+        (folder / name).unlink(missing_ok=True)

@@ -1,0 +1,65 @@
+"""The arguments of `select`."""
+
+import argparse
+from pathlib import Path
+
+from memetic.cli import flags
+from memetic.cli.svm_flags import SETTINGS, add_svm_flags
+from memetic.data.errors import InputError
+
+SEARCH_SETTINGS = ("method", "scale", "metric", "refit", "random_state")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s DATA [-o DIR] [--max-size N] [--test FILE] [options]"
+    flag = parser.add_argument
+    flag("data", metavar="DATA", help="a LIBSVM, CSV, TSV, ARFF or Parquet file; - is standard input")
+    flag("-o", "--output", metavar="DIR", type=flags.output_path, help="default: a new folder named after DATA")
+    flag("--max-size", metavar="N", type=flags.positive_count, help="choose at most N rows (default: as many as pay)")
+    flag("--test", metavar="FILE", help="rows for the scores (default: a tenth of DATA, set aside)")
+    flag("-q", "--quiet", action="store_true", help="print errors only")
+
+    flag = parser.add_argument_group("the search").add_argument
+    flag("--time-limit", metavar="SECONDS", type=flags.positive_number, help="for all that follows reading the data")
+    flag("--seed", dest="random_state", metavar="N", type=flags.seed_number, help="default: 0")
+    flag("--method", choices=("guided", "pca2ma", "masvm", "gasvm"), help="default: guided")
+    flag("--scale", choices=("auto", "standard", "minmax", "none"), help="default: auto")
+    flag("--metric", choices=("auc", "accuracy", "balanced"), help="what to protect (default: auc, with accuracy)")
+    flag("--no-refit", dest="refit", action="store_false", default=None, help="do not refit the model on all rows")
+    flag("--jobs", metavar="N", type=flags.job_count, default=-1, help="threads (default: one for each core)")
+    flag("--scheduler", metavar="ADDRESS", help="search on the dask cluster with this scheduler")
+
+    add_svm_flags(parser)
+    flags.add_table_flags(parser)
+
+    flag = parser.add_argument_group("earlier runs").add_argument
+    flag("--overwrite", action="store_true", help="replace what an earlier run wrote in DIR, and nothing else")
+    flag("--resume", action="store_true", help="continue the run in DIR")
+    flag(
+        "--from",
+        dest="source",
+        metavar="DIR",
+        type=Path,
+        help="with --max-size: take another point of that run's frontier, without searching",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    _refuse_conflicts(args)
+    from memetic.cli.selecting import select
+
+    return select(args)
+
+
+def _refuse_conflicts(args: argparse.Namespace) -> None:
+    if args.resume and args.output is None:
+        raise InputError("--resume needs -o DIR, the folder of the run to continue")
+    if args.data == args.test == "-":
+        raise InputError("DATA and --test cannot both be standard input")
+    if args.source is None:
+        return
+    if args.max_size is None:
+        raise InputError("--from needs --max-size, the size to take from the frontier")
+    fixed = (*SEARCH_SETTINGS, *SETTINGS, "weight", "label", "time_limit", "scheduler")
+    if args.resume or args.drop or any(getattr(args, name) is not None for name in fixed):
+        raise InputError("--from searches nothing and keeps that run's settings and columns; leave their flags out")

@@ -1,0 +1,139 @@
+"""The work of `select`: claim a folder, read, search, write, and tell."""
+
+import sys
+import time
+from argparse import Namespace
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from memetic.cli.commands import next_steps
+from memetic.cli.flags import default_folder
+from memetic.cli.progress import Tell, progress
+from memetic.cli.resuming import CHECKPOINT, clear_checkpoint, finished_before
+from memetic.cli.select import SEARCH_SETTINGS
+from memetic.cli.signals import Interruption
+from memetic.cli.summary import summarize
+from memetic.cli.svm_flags import svm_settings
+from memetic.cli.terminal import show
+from memetic.data.dataset import Dataset, read_dataset
+from memetic.data.errors import InputError
+from memetic.data.labels import require_two_classes
+from memetic.data.source import naming
+from memetic.selection.folder.loading import StoredSelection, load
+from memetic.selection.folder.numbering import with_rows_mapped
+from memetic.selection.folder.output import OutputFolder, claim_folder, writing_to
+from memetic.selection.folder.record import RECORD, recorded_files
+from memetic.selection.folder.saving import FILES, write_files
+from memetic.selection.result import Selection
+from memetic.selection.subset import select_subset, take_point
+
+PAGE = "report.html"
+WRITING_SHARE, MAX_WRITING_SECONDS = 0.1, 1.5  # of a time limit
+
+
+def select(args: Namespace) -> int:
+    started, interruption = time.monotonic(), Interruption()
+    source = None if args.source is None else load(args.source)
+    with _claim(args) as folder, progress(args.quiet) as tell:
+        tell(f"reading {args.data}")
+        data, test = _read(args, source)
+        folder.require_free([*FILES, PAGE, data.subset_name])
+        settings = _settings(args, data)
+        selection: Selection | None = finished_before(folder, data, settings) if _only_resumes(args) else None
+        if selection is None:
+            with interruption.listening(), writing_to(folder.path):
+                if source is None:
+                    selection = _search(args, settings, data, test, folder.path, interruption, tell)
+                else:
+                    selection = _take(args, source, data, test)
+                tell(f"writing {folder.path}")
+                _write(selection, data, Path(args.data).name, folder)
+    if not args.quiet:
+        summary = summarize(selection, data, test, time.monotonic() - started)
+        show([*summary, *next_steps(selection, args, data, test, folder.path)], sys.stdout)
+    return interruption.exit_status
+
+
+def _claim(args: Namespace) -> AbstractContextManager[OutputFolder]:
+    advice = "pass --overwrite to replace an earlier result in it, or choose another"
+    if args.output is not None and (args.output / CHECKPOINT).is_file():
+        advice = "pass --resume to continue the run in it, or --overwrite to start again"
+    refusal = None if args.overwrite or args.resume else advice
+    return claim_folder(
+        args.output, default=default_folder(args.data, "selection"), refusal=refusal, earlier=recorded_files
+    )
+
+
+def _only_resumes(args: Namespace) -> bool:
+    return args.resume and not args.overwrite
+
+
+def _read(args: Namespace, source: StoredSelection | None) -> tuple[Dataset, Dataset | None]:
+    data = read_dataset(args.data, label=args.label, drop=args.drop, schema=source.schema if source else None)
+    test = None if args.test is None else read_dataset(args.test, schema=data.schema)
+    for path, rows in ((args.data, data), (args.test, test)):
+        if rows is not None and rows.y is None:
+            with naming(path):
+                raise InputError("no row has a label")
+    with naming(args.data):
+        require_two_classes(data.schema.classes)
+    return data, test
+
+
+def _settings(args: Namespace, data: Dataset) -> dict[str, Any]:
+    """The keywords of `select_subset` that decide the result."""
+    given = {name: getattr(args, name) for name in ("max_size", *SEARCH_SETTINGS) if getattr(args, name) is not None}
+    return {"random_state": 0} | given | svm_settings(args, data.schema)
+
+
+def _search(
+    args: Namespace,
+    settings: dict[str, Any],
+    data: Dataset,
+    test: Dataset | None,
+    folder: Path,
+    interruption: Interruption,
+    tell: Tell,
+) -> Selection:
+    if not args.resume:
+        clear_checkpoint(folder)
+    tell("resuming the search" if (folder / CHECKPOINT).exists() else f"tuning on {len(data.positions):,} rows")
+    limit = args.time_limit and args.time_limit - min(WRITING_SHARE * args.time_limit, MAX_WRITING_SECONDS)
+    with _workers(args.scheduler):
+        return select_subset(
+            data.X,
+            data.y,
+            **settings,
+            test=_arrays(test),
+            time_limit=limit,
+            n_jobs=args.jobs,
+            callback=lambda entry: tell("generation {generation}: {size:,} rows, best AUC {auc:.4f}".format(**entry)),
+            interrupt=interruption.event,
+            checkpoint=folder / CHECKPOINT,
+        )
+
+
+def _workers(scheduler: str | None) -> AbstractContextManager[Any]:
+    if scheduler is None:
+        return nullcontext()
+    from memetic.evolution.cluster import cluster
+
+    return cluster(scheduler)
+
+
+def _take(args: Namespace, source: StoredSelection, data: Dataset, test: Dataset | None) -> Selection:
+    source = with_rows_mapped(source, data.positions.searchsorted)
+    return take_point(source, data.X, data.y, max_size=args.max_size, test=_arrays(test), n_jobs=args.jobs)
+
+
+def _arrays(test: Dataset | None) -> tuple[Any, Any] | None:
+    return None if test is None else (test.X, test.y)
+
+
+def _write(selection: Selection, data: Dataset, title: str, folder: OutputFolder) -> None:
+    data.write_subset(selection.indices, folder.stage / data.subset_name)
+    write_files(with_rows_mapped(selection, data.positions.take), data.schema, folder.stage)
+    folder.publish(RECORD)
+    if selection.stop_reason != "interrupted":
+        clear_checkpoint(folder.path)

@@ -1,0 +1,1 @@
+"""A selection on disk: LIBSVM's files, and selection.json for all else."""

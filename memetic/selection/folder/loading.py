@@ -1,0 +1,120 @@
+"""Opening a stored selection. All is read as text and numbers: no code comes from the folder."""
+
+import shutil
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from memetic.data.errors import InputError
+from memetic.data.range_file import parse_range
+from memetic.data.scaling import Scaler
+from memetic.data.schema import Schema
+from memetic.data.types import Array
+from memetic.selection.folder.record import RECORD, checksum, read_record, recorded_fields, recorded_files
+from memetic.selection.folder.saving import staged
+from memetic.selection.result import Selection
+from memetic.svm.calibration import Calibration
+from memetic.svm.model_file import parse_model
+
+
+@dataclass(frozen=True, eq=False)
+class StoredSelection(Selection):
+    """A `Selection` from a folder. Its rows are positions among the input's data rows, as in indices.txt.
+
+    If the input was a table, the predicting methods take a pandas or polars frame, or rows of cells, and encode them
+    as that table was. `subset_X` and `subset_y` are empty: the rows stay in the folder.
+    """
+
+    schema: Schema
+    folder: Path
+
+    def predict(self, X: Any) -> Array:
+        return super().predict(self._encoded(X))
+
+    def decision_function(self, X: Any) -> Array:
+        return super().decision_function(self._encoded(X))
+
+    def predict_proba(self, X: Any) -> Array:
+        return super().predict_proba(self._encoded(X))
+
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Copy the folder's files."""
+        if (now := load(self.folder)).data_digest != self.data_digest or not np.array_equal(now.indices, self.indices):
+            raise InputError(f"{self.folder} holds another selection by now")
+        names = recorded_files(self.folder)
+        with staged(path, overwrite) as stage:
+            for file in self.folder.iterdir():
+                if file.name in names:
+                    shutil.copyfile(file, stage / file.name)
+
+    def _encoded(self, X: Any) -> Any:
+        are_features = isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and X.shape[1:] == (self.schema.width,)
+        if self.schema.table is None or are_features or sparse.issparse(X):
+            return X
+        import pandas as pd  # slow to load, and only tables need it
+
+        from memetic.data.tables.frames import encode_frame
+
+        return encode_frame(X if hasattr(X, "columns") else pd.DataFrame(X), self.schema.table)
+
+
+def load(path: str | PathLike[str]) -> StoredSelection:
+    """Open a folder that `python -m memetic.select` or `Selection.save` wrote.
+
+    It needs selection.json, range and model. A damaged folder, or one of a newer format, raises `InputError`.
+    """
+    folder = Path(path)
+    if not (folder / RECORD).is_file():
+        cause = f"it has no {RECORD}" if folder.is_dir() else "it is a file" if folder.exists() else "it does not exist"
+        raise InputError(f"{folder} is not the folder of a selection: {cause}")
+    try:
+        return _assemble(folder, read_record(folder))
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}") from error
+    except KeyError as error:
+        raise InputError(f"{folder / RECORD} is damaged: it lacks {error}") from error
+    except InputError:
+        raise
+    except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
+        raise InputError(f"{folder / RECORD} is damaged: {error}") from error
+
+
+def _assemble(folder: Path, record: dict[str, Any]) -> StoredSelection:
+    try:
+        schema = Schema.from_json(record["schema"])
+    except InputError as error:
+        raise ValueError(error) from error
+    classes = np.array(schema.classes)
+    indices, offset, slope = parse_range(_read_unchanged(folder / "range", record))
+    renumbered = record["input_indices"]
+    columns = indices - 1 if renumbered is None else np.array(renumbered, np.int64) - schema.index_base
+    calibration = Calibration(
+        float(record["calibration"]["sharpness"]), tuple(map(float, record["calibration"]["offsets"]))
+    )
+    if (
+        (list(schema.classes), schema.index_base) != (record["labels"], record["index_base"])
+        or len(calibration.offsets) not in (0, len(classes))
+        or len(columns) != len(indices)
+        or columns.max() >= schema.width
+    ):
+        raise ValueError("its parts do not fit together")
+    return StoredSelection(
+        **recorded_fields(record, classes),
+        scaler=Scaler(schema.width, columns, offset, slope),
+        model=parse_model(_read_unchanged(folder / "model", record), indices, classes, calibration),
+        subset_X=sparse.csr_array((0, schema.width)),
+        subset_y=classes[:0],
+        schema=schema,
+        folder=folder.absolute(),
+    )
+
+
+def _read_unchanged(path: Path, record: dict[str, Any]) -> str:
+    text = path.read_text(encoding="utf-8", errors="replace")
+    if checksum(text) != record["checksums"][path.name]:
+        raise InputError(f"{path} is damaged, or from another run: it does not match its checksum in {RECORD}")
+    return text

@@ -1,0 +1,45 @@
+"""Labels, feature indices and rows as the files count them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from memetic.data.libsvm import C_INT_MAX
+from memetic.data.types import Array
+from memetic.selection.result import Selection
+
+AnySelection = TypeVar("AnySelection", bound=Selection)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbering:
+    """LIBSVM takes C integers only. Classes that are none count from 0, and features that are too high from 1."""
+
+    labels: list[int]  # of each class
+    indices: Array  # of each scaled feature
+    keeps_labels: bool
+    keeps_indices: bool
+
+    @classmethod
+    def of(cls, selection: Selection) -> "Numbering":
+        classes, columns = selection.classes.tolist(), selection.scaler.columns
+        keeps_labels, keeps_indices = all(map(_is_c_integer, classes)), bool(columns[-1] + 1 < C_INT_MAX)
+        labels = list(map(int, classes if keeps_labels else range(len(classes))))
+        return cls(labels, (columns if keeps_indices else np.arange(len(columns))) + 1, keeps_labels, keeps_indices)
+
+
+def with_rows_mapped(selection: AnySelection, place: Callable[[Array], Array]) -> AnySelection:
+    """Apply `place` to every list of rows. A file's positions differ from an array's where rows were skipped."""
+    return replace(
+        selection,
+        indices=place(selection.indices),
+        support=place(selection.support),
+        frontier=[replace(point, indices=place(point.indices)) for point in selection.frontier],
+        suspects=replace(selection.suspects, indices=place(selection.suspects.indices)),
+    )
+
+
+def _is_c_integer(label: Any) -> bool:
+    return isinstance(label, int | float) and abs(label) <= C_INT_MAX and label == int(label)

@@ -1,0 +1,124 @@
+"""An output folder that is checked before the work, and whose files change only once all new ones are written."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count, takewhile
+from pathlib import Path
+
+from memetic.data.errors import InputError
+
+STAGE = ".unfinished"
+PROBE_BYTES = 1 << 18
+
+
+@dataclass(frozen=True)
+class OutputFolder:
+    """Write the files into `stage`, then `publish` them."""
+
+    path: Path
+    earlier: frozenset[str]  # the files there that an earlier run wrote
+
+    @property
+    def stage(self) -> Path:
+        return self.path / STAGE
+
+    def require_free(self, names: Iterable[str]) -> None:
+        """Refuse names whose writing would replace a file of the user's."""
+        if taken := [name for name in names if name not in self.earlier and os.path.lexists(self.path / name)]:
+            raise InputError(
+                f"{self.path / taken[0]} is not known to be from an earlier run; move it, or choose another folder"
+            )
+
+    def publish(self, first: str | None = None) -> None:
+        """Put the staged files in the place of the earlier ones. `first` names the file that lists the others."""
+        names = sorted(os.listdir(self.stage), key=lambda name: name != first)  # noqa: PTH208
+        self.require_free(names)
+        for name in names:
+            (self.stage / name).replace(self.path / name)
+        for name in self.earlier - set(names):
+            (self.path / name).unlink(missing_ok=True)
+
+
+def new_folder(name: str) -> Path:
+    """Make the folder `name`, or else the first of `name-2`, `name-3` and so on that is free."""
+    numbers = count(2)
+    path = Path(name)
+    with writing_to(path):
+        while True:
+            with suppress(FileExistsError):
+                path.mkdir()
+                return path
+            path = Path(f"{name}-{next(numbers)}")
+
+
+@contextmanager
+def claim_folder(
+    path: Path | None, *, default: str = "", refusal: str | None, earlier: Callable[[Path], Collection[str]]
+) -> Iterator[OutputFolder]:
+    """Hold the folder `path`, or a new one named after `default`. If nothing is left in it, nothing is left of it.
+
+    A folder that is not empty is refused with the advice `refusal`, unless that is None. `earlier(path)` then names
+    the files in it that may be replaced.
+    """
+    with ExitStack() as undo:
+        if path is None:
+            path = new_folder(default)
+            made = [path]
+        else:
+            made = list(takewhile(lambda folder: not os.path.lexists(folder), [path, *path.parents]))
+        with writing_to(path):
+            undo.callback(_remove_if_empty, made)
+            if path.exists() and not path.is_dir():
+                raise InputError(f"{path} is a file, and the output needs a folder")
+            path.mkdir(parents=True, exist_ok=True)
+            undo.enter_context(_locked(path))
+            present = {entry.name for entry in path.iterdir()} - {STAGE}
+            if present and refusal is not None:
+                raise InputError(f"the folder {path} is not empty; {refusal}")
+            folder = OutputFolder(path, frozenset(present.intersection(earlier(path))))
+            shutil.rmtree(folder.stage, ignore_errors=True)
+            folder.stage.mkdir()
+            undo.callback(shutil.rmtree, folder.stage, ignore_errors=True)
+            _probe(folder.stage / "probe")
+        yield folder
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Tell a full disk or a lack of permission as a refusal."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write to {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """The lock ends with the process, however that ends. Windows and some network drives have none."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            handle = os.open(path, os.O_RDONLY)
+            stack.callback(os.close, handle)
+            with suppress(OSError):
+                try:
+                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError:
+                    raise InputError(f"the folder {path} is in use by another run") from None
+        yield
+
+
+def _probe(path: Path) -> None:
+    path.write_bytes(bytes(PROBE_BYTES))
+    path.unlink()
+
+
+def _remove_if_empty(folders: list[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()

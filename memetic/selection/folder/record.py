@@ -1,0 +1,126 @@
+"""selection.json: all of a selection that LIBSVM's files cannot hold."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from memetic.data.errors import InputError
+from memetic.data.schema import Schema
+from memetic.data.types import Array
+from memetic.selection.folder.numbering import Numbering
+from memetic.selection.result import FrontierPoint, Report, Selection, Suspects
+from memetic.svm.scores import Scores
+
+FORMAT = 1
+RECORD = "selection.json"
+
+_AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "holds_out", "seconds", "history")
+_COUNTS = ("class_counts", "subset_counts", "indices", "support")
+_SCORED = ("subset", "model", "random")
+
+
+def format_record(selection: Selection, schema: Schema, files: Collection[str], checksums: dict[str, str]) -> str:
+    """One line for each key: readable, and quick to write however many rows the frontier holds."""
+    numbering, suspects = Numbering.of(selection), selection.suspects
+    record = {
+        "format": FORMAT,
+        "svc": selection.svc_params,
+        "labels": schema.classes,
+        "libsvm_labels": numbering.labels,
+        "index_base": schema.index_base,
+        "input_indices": None if numbering.keeps_indices else selection.scaler.columns + schema.index_base,
+        "seed": selection.options["random_state"],
+        "files": sorted(files),
+        "checksums": checksums,
+        "scores": selection.report,
+        "calibration": selection.model.calibration,
+        **{name: getattr(selection, name) for name in (*_AS_THEY_ARE, *_COUNTS, "feature_weights")},
+        "frontier": [
+            {"size": len(point.indices), "auc": point.auc, "accuracy": point.accuracy, "svc": point.svc_params}
+            | {"feature_weights": point.feature_weights, "indices": point.indices}
+            for point in selection.frontier
+        ],
+        "suspects": vars(suspects)
+        | {name: np.searchsorted(selection.classes, getattr(suspects, name)) for name in ("given", "suggested")},
+        "schema": schema.to_json(),
+    }
+    lines = (f'  "{key}": {json.dumps(value, default=_plain)}' for key, value in record.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """Raises `OSError`, `KeyError`, `TypeError` or `ValueError` for a record that is missing or damaged."""
+    record = json.loads((folder / RECORD).read_bytes())
+    if type(record["format"]) is not int or record["format"] < 1:
+        raise ValueError("its format is no version number")
+    if record["format"] > FORMAT:
+        raise InputError(
+            f"{folder} has format {record['format']}, and this release reads format {FORMAT}; upgrade memetic-svm"
+        )
+    return record
+
+
+def recorded_files(folder: Path) -> set[str]:
+    """The files that the run in `folder` wrote; none, if no readable record says so."""
+    try:
+        return set(read_record(folder)["files"])
+    except (OSError, KeyError, TypeError, ValueError):
+        return set()
+
+
+def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
+    """The fields of a `Selection` that the record holds."""
+    suspects, report = record["suspects"], record["scores"]
+    return {
+        **{name: record[name] for name in _AS_THEY_ARE},
+        **{name: _counts(record[name]) for name in _COUNTS},
+        "svc_params": _svc_params(record["svc"], classes),
+        "feature_weights": _weights(record["feature_weights"]),
+        "report": report and Report(**report | {name: _scores(report[name]) for name in _SCORED}),
+        "frontier": [_point(point, classes) for point in record["frontier"]],
+        "suspects": Suspects(
+            _counts(suspects["indices"]),
+            classes[_counts(suspects["given"])],
+            classes[_counts(suspects["suggested"])],
+            np.array(suspects["scores"], np.float64),
+            suspects["n_examined"],
+        ),
+    }
+
+
+def checksum(text: str) -> str:
+    """Of the text, not of the file, so that a change of line ends is no damage."""
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else vars(value)
+
+
+def _point(point: dict[str, Any], classes: Array) -> FrontierPoint:
+    settings = _svc_params(point["svc"], classes), _weights(point["feature_weights"])
+    return FrontierPoint(_counts(point["indices"]), *settings, point["auc"], point["accuracy"])
+
+
+def _svc_params(svc: dict[str, Any], classes: Array) -> dict[str, Any]:
+    """JSON has made text of the keys of the class weights."""
+    if svc["class_weight"] is None:
+        return svc
+    keys = {label if isinstance(label, str) else json.dumps(label): label for label in classes.tolist()}
+    return svc | {"class_weight": {keys[key]: weight for key, weight in svc["class_weight"].items()}}
+
+
+def _scores(scores: dict[str, Any]) -> Scores:
+    return Scores(scores["auc"], scores["accuracy"], scores["balanced"], tuple(scores["recall"]))
+
+
+def _counts(values: list[int]) -> Array:
+    return np.array(values, np.int64)
+
+
+def _weights(values: list[float] | None) -> Array | None:
+    return None if values is None else np.array(values, np.float64)

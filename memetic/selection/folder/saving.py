@@ -1,0 +1,72 @@
+"""Writing a selection's files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from memetic.data.libsvm_text import feature_texts, join_lines
+from memetic.data.range_file import format_range
+from memetic.data.schema import Schema
+from memetic.data.spreadsheet import write_csv
+from memetic.selection.folder.numbering import Numbering
+from memetic.selection.folder.output import claim_folder, writing_to
+from memetic.selection.folder.record import RECORD, checksum, format_record, recorded_files
+from memetic.selection.result import Selection
+from memetic.svm.model_file import format_model
+
+FILES = ("subset.scaled", "indices.txt", "range", "model", "suspects.csv", RECORD)
+
+
+def save(selection: Selection, path: str | PathLike[str], overwrite: bool) -> None:
+    """`Selection.save`."""
+    schema = Schema(selection.scaler.width, tuple(selection.classes))
+    labels = selection.subset_y
+    if isinstance(schema.classes[0], str | bool):
+        labels = np.searchsorted(selection.classes, labels)
+    with staged(path, overwrite) as stage:
+        _write(stage / "subset.libsvm", join_lines(labels.tolist(), feature_texts(selection.subset_X)))
+        write_files(selection, schema, stage)
+
+
+@contextmanager
+def staged(path: str | PathLike[str], overwrite: bool) -> Iterator[Path]:
+    """Give a folder to write in, whose files then become the result at `path`."""
+    refusal = None if overwrite else "pass overwrite=True to replace an earlier result in it"
+    with claim_folder(Path(path), refusal=refusal, earlier=recorded_files) as folder, writing_to(folder.path):
+        yield folder.stage
+        folder.publish(RECORD)
+
+
+def write_files(selection: Selection, schema: Schema, folder: Path) -> None:
+    """Write `FILES`. The record lists them, and whatever else `folder` holds by now."""
+    numbering = Numbering.of(selection)
+    rows = feature_texts(selection.scaler.apply(selection.subset_X), numbering.indices)
+    labels = np.array(numbering.labels)[np.searchsorted(selection.classes, selection.subset_y)]
+    vectors = [rows[row] for row in np.searchsorted(selection.indices, selection.support)]
+    predictor = {
+        "range": format_range(selection.scaler, numbering.indices),
+        "model": format_model(selection.model, numbering.labels, vectors),
+    }
+    for name, text in predictor.items():
+        _write(folder / name, text)
+    _write(folder / "subset.scaled", join_lines(labels.tolist(), rows))
+    _write(folder / "indices.txt", "".join(f"{row}\n" for row in selection.indices.tolist()))
+    _write_suspects(selection, schema, folder / "suspects.csv")
+    files = {RECORD, *(file.name for file in folder.iterdir())}
+    checksums = {name: checksum(text) for name, text in predictor.items()}
+    _write(folder / RECORD, format_record(selection, schema, files, checksums))
+
+
+def _write_suspects(selection: Selection, schema: Schema, path: Path) -> None:
+    suspects = selection.suspects
+    labels = schema.spell_all(suspects.given), schema.spell_all(suspects.suggested)
+    rows = zip(suspects.indices.tolist(), *labels, map("{:.6g}".format, suspects.scores.tolist()), strict=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, [("position", "given", "suggested", "score"), *rows])
+
+
+def _write(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8", newline="")
