@@ -13,7 +13,7 @@ from memetic.selection.result import Selection
 from memetic.selection.subset import select_subset
 from memetic.selection.task import check_training
 
-CHECKPOINT = "checkpoint.npz"
+CHECKPOINT = "memetic.checkpoint"
 
 
 def finished_before(folder: OutputFolder, data: Dataset, settings: dict[str, Any]) -> Selection | None:

@@ -15,11 +15,12 @@ from memetic.cli.select import SEARCH_SETTINGS
 from memetic.cli.signals import Interruption
 from memetic.cli.summary import summarize
 from memetic.cli.svm_flags import svm_settings
-from memetic.cli.terminal import show
+from memetic.cli.terminal import printable, show
 from memetic.data.dataset import Dataset, read_dataset
 from memetic.data.errors import InputError
 from memetic.data.labels import require_two_classes
 from memetic.data.source import naming
+from memetic.report.page import selection_page
 from memetic.selection.folder.loading import StoredSelection, load
 from memetic.selection.folder.numbering import with_rows_mapped
 from memetic.selection.folder.output import OutputFolder, claim_folder, writing_to
@@ -48,7 +49,9 @@ def select(args: Namespace) -> int:
                 else:
                     selection = _take(args, source, data, test)
                 tell(f"writing {folder.path}")
-                _write(selection, data, Path(args.data).name, folder)
+                _write(
+                    selection, data, "standard input" if args.data == "-" else printable(Path(args.data).name), folder
+                )
     if not args.quiet:
         summary = summarize(selection, data, test, time.monotonic() - started)
         show([*summary, *next_steps(selection, args, data, test, folder.path)], sys.stdout)
@@ -133,7 +136,18 @@ def _arrays(test: Dataset | None) -> tuple[Any, Any] | None:
 
 def _write(selection: Selection, data: Dataset, title: str, folder: OutputFolder) -> None:
     data.write_subset(selection.indices, folder.stage / data.subset_name)
-    write_files(with_rows_mapped(selection, data.positions.take), data.schema, folder.stage)
+    schema = data.schema
+    page = selection_page(
+        selection,
+        data.X,
+        data.y,
+        title=title,
+        feature_names=schema.feature_names,
+        positions=data.positions,
+        spell=schema.spell,
+    )
+    (folder.stage / PAGE).write_text(page, encoding="utf-8")
+    write_files(with_rows_mapped(selection, data.positions.take), schema, folder.stage)
     folder.publish(RECORD)
     if selection.stop_reason != "interrupted":
         clear_checkpoint(folder.path)
