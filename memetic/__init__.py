@@ -5,15 +5,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from memetic.data.errors import InputError
+    from memetic.selection.classifier import MemeticSVC
     from memetic.selection.folder.loading import load
     from memetic.selection.result import Selection
+    from memetic.selection.selector import MemeticSelector
     from memetic.selection.subset import select_subset, take_point
 
-__all__ = ["InputError", "Selection", "load", "select_subset", "take_point"]
+__all__ = ["InputError", "MemeticSVC", "MemeticSelector", "Selection", "load", "select_subset", "take_point"]
 
 # Imported on first use, so that `--help` loads no numerical library.
 _HOMES = {
     "InputError": "data.errors",
+    "MemeticSVC": "selection.classifier",
+    "MemeticSelector": "selection.selector",
     "Selection": "selection.result",
     "load": "selection.folder.loading",
     "select_subset": "selection.subset",

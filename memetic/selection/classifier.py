@@ -1,0 +1,105 @@
+"""The selection as a scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from memetic.data.types import Array, Matrix
+from memetic.evolution.methods import Method
+from memetic.selection.subset import select_subset
+
+
+class MemeticSVC(ClassifierMixin, BaseEstimator):
+    """A small SVM: `fit` scales the data, finds C and gamma, chooses the rows, and builds the model on them.
+
+    The parameters are those of `select_subset`. No rows are set aside for a report.
+
+    Attributes
+    ----------
+    selection_ : the `Selection`, with the settings, the scaler and the model.
+    sample_indices_ : ascending positions of the chosen rows.
+    support_ : positions of the model's support vectors, which are among them.
+    classes_, n_features_in_, feature_names_in_ : as in `SVC`. A class whose rows all have weight zero is absent.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, y = make_moons(3000, noise=0.2, random_state=0)
+    >>> MemeticSVC(max_size=30, random_state=0).fit(X[:2500], y[:2500]).score(X[2500:], y[2500:]) > 0.9
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        max_size: int | None = None,
+        method: str | Method = "guided",
+        scale: str = "auto",
+        kernel: str | None = None,
+        C: float | None = None,
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        class_weight: dict[Any, float] | str | None = None,
+        metric: str = "auc",
+        refit: bool = True,
+        time_limit: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+    ) -> None:
+        self.max_size = max_size
+        self.method = method
+        self.scale = scale
+        self.kernel = kernel
+        self.C = C
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.tol = tol
+        self.class_weight = class_weight
+        self.metric = metric
+        self.refit = refit
+        self.time_limit = time_limit
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Select from `X`. A row of weight zero is absent; other weights multiply C and weigh the fitness."""
+        X = validate_data(self, X, accept_sparse="csr")
+        if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
+            y = column_or_1d(np.asarray(y), warn=True)
+        self.selection_ = select_subset(X, y, sample_weight=sample_weight, report=False, **self.get_params(deep=False))
+        self.classes_ = self.selection_.classes
+        self.sample_indices_ = self.selection_.indices
+        self.support_ = self.selection_.support
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The label of each row, by the vote of the class pairs."""
+        X = self._checked(X)
+        return self.selection_.predict(X)
+
+    def decision_function(self, X: Any) -> Array:
+        """As in `SVC`: shape (rows,), positive for the second class, or (rows, classes) with more than two."""
+        X = self._checked(X)
+        return self.selection_.decision_function(X)
+
+    def predict_proba(self, X: Any) -> Array:
+        """Calibrated probabilities of `classes_`. Near a border, the likeliest class may not be the predicted one."""
+        X = self._checked(X)
+        return self.selection_.predict_proba(X)
+
+    def _checked(self, X: Any) -> Matrix:
+        check_is_fitted(self, "selection_")
+        return validate_data(self, X, accept_sparse="csr", reset=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags

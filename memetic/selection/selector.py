@@ -1,0 +1,131 @@
+"""The selection as a resampler, for imbalanced-learn's `Pipeline`."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.svm import SVC
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
+
+from memetic.data.arrays import as_weights
+from memetic.data.errors import InputError
+from memetic.data.labels import encode_labels
+from memetic.data.types import Array, Matrix
+from memetic.evolution.methods import Method
+from memetic.selection.subset import select_subset
+
+
+class MemeticSelector(BaseEstimator):
+    """Chooses the rows on which exactly the given `SVC` does about as well as on all. Nothing is scaled or tuned.
+
+    Parameters
+    ----------
+    estimator : the `SVC` that will be trained on the rows. It is not fitted or changed. `gamma="scale"` and
+        `class_weight="balanced"` are refused, as it would compute them anew from the chosen rows and so become another
+        SVM; the error gives the numbers to pass instead.
+    max_size, method, metric, time_limit, random_state, n_jobs, verbose : as in `select_subset`.
+
+    Attributes
+    ----------
+    sample_indices_ : ascending positions of the chosen rows.
+    selection_ : the `Selection`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, y = make_moons(3000, noise=0.2, random_state=0)
+    >>> svc = SVC(C=10, gamma=1)
+    >>> svc.fit(*MemeticSelector(svc, max_size=30, random_state=0).fit_resample(X, y)).score(X, y) > 0.9
+    True
+    """
+
+    def __init__(
+        self,
+        estimator: SVC,
+        *,
+        max_size: int | None = None,
+        method: str | Method = "guided",
+        metric: str = "auc",
+        time_limit: float | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+    ) -> None:
+        self.estimator = estimator
+        self.max_size = max_size
+        self.method = method
+        self.metric = metric
+        self.time_limit = time_limit
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Choose the rows. With `sample_weight`, they suit the SVC fitted with `sample_weight[sample_indices_]`."""
+        X = validate_data(self, X, accept_sparse="csr")
+        options = self.get_params(deep=False)
+        settings = _settings_of(options.pop("estimator"), X, y, sample_weight)
+        self.selection_ = select_subset(
+            X, y, sample_weight=sample_weight, scale="none", refit=False, report=False, **settings, **options
+        )
+        self.sample_indices_ = self.selection_.indices
+        return self
+
+    def fit_resample(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Any, Any]:
+        """The chosen rows of `X` and `y`, in the containers that they came in. Sparse rows come as CSR."""
+        rows = self.fit(X, y, sample_weight).sample_indices_
+        return _take(X, rows), _take(y, rows)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.target_tags.required = True
+        return tags
+
+
+def _settings_of(svc: Any, X: Matrix, y: Any, sample_weight: Any) -> dict[str, Any]:
+    """The SVC's settings, provided that they mean the same on any rows."""
+    if not isinstance(svc, SVC):
+        raise InputError(f"estimator must be an sklearn.svm.SVC, not {type(svc).__name__}")
+    settings = {name: getattr(svc, name) for name in ("kernel", "C", "gamma", "degree", "coef0", "tol", "class_weight")}
+    if svc.gamma == "auto" or svc.kernel == "linear":
+        settings["gamma"] = 1 / X.shape[1]
+    numbers = {}
+    if settings["gamma"] == "scale":
+        numbers["gamma"] = _scale_gamma(X)
+    if svc.class_weight == "balanced":
+        numbers["class_weight"] = _balanced_weights(y, sample_weight)
+    if numbers:
+        given = " and ".join(f"{name}={settings[name]!r}" for name in numbers)
+        meant = ", ".join(f"{name}={value}" for name, value in numbers.items())
+        raise InputError(
+            f"an SVC would compute {given} anew from the chosen rows, and so not be the SVM that they were chosen for; "
+            f"give both it and the selector the values for all rows, {meant}, or use MemeticSVC"
+        )
+    return settings
+
+
+def _scale_gamma(X: Matrix) -> float:
+    X = X.astype(np.float64, copy=False)
+    cells = X.shape[0] * X.shape[1]
+    variance = X.multiply(X).sum() / cells - (X.sum() / cells) ** 2 if sparse.issparse(X) else X.var()
+    return float(f"{1 / (X.shape[1] * variance):.4g}") if variance > 0 else 1.0
+
+
+def _balanced_weights(y: Any, sample_weight: Any) -> dict[Any, float]:
+    classes, labels = encode_labels(y)
+    totals = np.bincount(labels, as_weights(sample_weight, len(labels)))
+    classes, totals = classes[totals > 0], totals[totals > 0]
+    return {label: float(f"{totals.mean() / total:.4g}") for label, total in zip(classes.tolist(), totals, strict=True)}
+
+
+def _take(data: Any, rows: Array) -> Any:
+    if sparse.issparse(data):
+        taken = data.tocsr()[rows]
+        if max(taken.nnz, *taken.shape) < 2**31:  # SVC refuses 64-bit indices
+            taken.indices, taken.indptr = taken.indices.astype(np.int32), taken.indptr.astype(np.int32)
+        return taken
+    if isinstance(data, list | tuple):
+        return [data[row] for row in rows]
+    return data.iloc[rows] if hasattr(data, "iloc") else data[rows]
