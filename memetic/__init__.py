@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from memetic.comparison.compare import compare_methods
+    from memetic.comparison.result import Comparison
     from memetic.data.errors import InputError
     from memetic.selection.classifier import MemeticSVC
     from memetic.selection.folder.loading import load
@@ -11,14 +13,26 @@ if TYPE_CHECKING:
     from memetic.selection.selector import MemeticSelector
     from memetic.selection.subset import select_subset, take_point
 
-__all__ = ["InputError", "MemeticSVC", "MemeticSelector", "Selection", "load", "select_subset", "take_point"]
+__all__ = [
+    "Comparison",
+    "InputError",
+    "MemeticSVC",
+    "MemeticSelector",
+    "Selection",
+    "compare_methods",
+    "load",
+    "select_subset",
+    "take_point",
+]
 
 # Imported on first use, so that `--help` loads no numerical library.
 _HOMES = {
+    "Comparison": "comparison.result",
     "InputError": "data.errors",
     "MemeticSVC": "selection.classifier",
     "MemeticSelector": "selection.selector",
     "Selection": "selection.result",
+    "compare_methods": "comparison.compare",
     "load": "selection.folder.loading",
     "select_subset": "selection.subset",
     "take_point": "selection.subset",

@@ -5,8 +5,9 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from memetic.comparison.result import Comparison
 from memetic.data.errors import InputError
-from memetic.report import selection_charts
+from memetic.report import comparison_charts, selection_charts
 from memetic.report.axes import draw
 from memetic.report.chart import Chart
 from memetic.report.data_chart import data_chart
@@ -55,6 +56,22 @@ def plot_subset(
     Two columns are drawn as they are, with the decision boundary; more, on their first two principal axes.
     """
     return draw(data_chart(result, X, y, feature_names), ax)
+
+
+def plot_scores(result: Comparison, ax: Axes | None = None, *, score: str = "accuracy") -> Axes:
+    """Each method's "accuracy", "auc" or "balanced_accuracy" on test rows in each repeat, at the largest size."""
+    return draw(_given(comparison_charts.scores_chart(result, score), "the test rows gave no such score"), ax)
+
+
+def plot_times(result: Comparison, ax: Axes | None = None) -> Axes:
+    """Each method's seconds in each repeat, at the largest size."""
+    return draw(_given(comparison_charts.times_chart(result), "this comparison has no runs"), ax)
+
+
+def plot_learning_curves(result: Comparison, ax: Axes | None = None, *, score: str = "accuracy") -> Axes:
+    """Each method's mean test score by size."""
+    lack = "learning curves take a comparison with sizes, and test rows that give the score"
+    return draw(_given(comparison_charts.learning_chart(result, score), lack), ax)
 
 
 def _given(chart: Chart | None, lack: str) -> Chart:

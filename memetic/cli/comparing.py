@@ -1,0 +1,96 @@
+"""The work of `compare`: claim a folder, read, run, write, and tell."""
+
+import sys
+from argparse import Namespace
+from dataclasses import astuple, fields, replace
+from pathlib import Path
+
+from memetic.cli.commands import quote
+from memetic.cli.flags import default_folder
+from memetic.cli.progress import Tell, progress
+from memetic.cli.selecting import PAGE
+from memetic.cli.signals import Stopped
+from memetic.cli.terminal import indented, printable, show, table
+from memetic.comparison import wording
+from memetic.comparison.compare import compare_methods
+from memetic.comparison.journal import KIND
+from memetic.comparison.outcome import Outcome
+from memetic.comparison.result import Comparison
+from memetic.data.dataset import Dataset, read_dataset
+from memetic.data.errors import InputError
+from memetic.data.spreadsheet import write_csv
+from memetic.report.comparison_page import comparison_page
+from memetic.selection.folder.output import OutputFolder, claim_folder, writing_to
+
+JOURNAL, RESULTS = "comparison.json", "results.csv"
+FILES = (JOURNAL, RESULTS, PAGE)
+
+
+def compare(args: Namespace) -> int:
+    advice = "pass --resume to continue a comparison in it, --overwrite to replace one, or choose another"
+    refusal, default = None if args.overwrite or args.resume else advice, default_folder(args.data, "comparison")
+    with claim_folder(args.output, default=default, refusal=refusal, earlier=_earlier_files) as folder:
+        folder.require_free(FILES)
+        try:
+            with progress(args.quiet) as tell:
+                tell(f"reading {args.data}")
+                data = read_dataset(args.data, label=args.label, drop=args.drop)
+                test = None if args.test is None else read_dataset(args.test, schema=data.schema)
+                if test and test.y is None:
+                    raise InputError(f"{args.test}: the test rows have no labels to score by")
+                with writing_to(folder.path):
+                    comparison = _run(args, data, test, folder, tell)
+                    _write(comparison, data, Path(args.data).name, folder)
+        except Stopped:
+            if (folder.path / JOURNAL).exists():
+                hint = f"To continue, repeat the command with -o {quote(folder.path)} --resume"
+                print(printable(hint), file=sys.stderr)
+            raise
+    if not args.quiet:
+        show(_summary(comparison, data.notices + (test.notices if test else []), folder.path), sys.stdout)
+    return 0
+
+
+def _earlier_files(folder: Path) -> tuple[str, ...]:
+    """A results.csv or report.html is only known to be a comparison's if its journal is beside it."""
+    journal = folder / JOURNAL
+    return FILES if journal.is_file() and KIND.encode() in journal.read_bytes() else ()
+
+
+def _run(args: Namespace, data: Dataset, test: Dataset | None, folder: OutputFolder, tell: Tell) -> Comparison:
+    return compare_methods(
+        data.X,
+        data.y,
+        test=(test.X, test.y) if test else None,
+        methods=args.methods,
+        sizes=args.sizes,
+        max_size=args.max_size,
+        repeats=args.repeats,
+        random_state=args.seed,
+        n_jobs=args.jobs,
+        callback=tell,
+        checkpoint=folder.path / JOURNAL,
+        resume=args.resume,
+    )
+
+
+def _write(comparison: Comparison, data: Dataset, title: str, folder: OutputFolder) -> None:
+    with (folder.stage / RESULTS).open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, [[field.name for field in fields(Outcome)], *map(astuple, comparison.outcomes)])
+    names, spell = data.schema.feature_names, data.schema.spell
+    page = comparison_page(
+        comparison, data.X, data.y, title=title, feature_names=names, positions=data.positions, spell=spell
+    )
+    (folder.stage / PAGE).write_text(page, encoding="utf-8")
+    replace(folder, earlier=folder.earlier - {JOURNAL}).publish()
+
+
+def _summary(comparison: Comparison, notices: list[str], folder: Path) -> list[list[str]]:
+    tests = wording.tests_table(comparison, "accuracy")
+    return [
+        ["On test rows: mean ±standard deviation", *indented(table(wording.results_table(comparison)))],
+        ["Accuracy: two-tailed Wilcoxon tests", *indented(table(tests))] if tests[1:] else [],
+        ["Notes", *indented(wording.remarks(comparison) + notices)],
+        [comparison.verdict],
+        [f"Wrote {RESULTS} and {PAGE} to {quote(folder)}"],
+    ]

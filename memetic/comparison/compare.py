@@ -1,0 +1,119 @@
+"""The library's call: `compare_methods`."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from numbers import Integral
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from threadpoolctl import threadpool_limits
+
+from memetic.comparison.contest import Contest
+from memetic.comparison.journal import Journal
+from memetic.comparison.methods import line_up
+from memetic.comparison.repeat import Repeat
+from memetic.comparison.result import Comparison
+from memetic.comparison.training import Training
+from memetic.data.arrays import as_matrix, as_weights
+from memetic.data.errors import InputError
+from memetic.data.labels import encode_labels, require_two_classes
+from memetic.evolution.methods import Method
+from memetic.selection.options import require_positive, resolve_seed
+from memetic.selection.task import Labelled, check_test
+from memetic.svm.blas import one_blas_thread
+
+
+def compare_methods(
+    X: Any,
+    y: Any,
+    *,
+    test: tuple[Any, Any] | None = None,
+    methods: Iterable[str | tuple[str, Method]] = (),
+    sizes: Iterable[int] = (),
+    max_size: int | None = None,
+    repeats: int = 10,
+    random_state: Any = None,
+    n_jobs: int | None = -1,
+    callback: Callable[[str], None] | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    resume: bool = True,
+) -> Comparison:
+    """Run the default selection and its rivals on the same splits, and test the differences.
+
+    Parameters
+    ----------
+    X, y : as for `select_subset`.
+    test : `(X_test, y_test)`, used only to score. Left out, each repeat sets aside another quarter of the rows.
+    methods : names from `memetic.comparison.methods.DESCRIPTIONS`, "all", or pairs `(name, Method)` for ablations.
+        They add to "guided", "random" and "full"; but if "guided" is among them, they are the whole list.
+        "full" is skipped where it would take long, unless it is named.
+    sizes : rows for each point of the learning curves. Left out, the rivals get as many rows as "guided" chose.
+    max_size : without `sizes`, a ceiling on the rows that "guided" chooses.
+    repeats : the number of paired runs.
+    random_state : a seed. One seed gives the same scores, but for "best-random", which runs against the clock.
+    n_jobs : threads for each method in turn, as in joblib.
+    callback : called with a line of text as each run starts.
+    checkpoint : a file that keeps each finished run. If it exists, only the runs that it lacks are made.
+    resume : if False, the checkpoint's runs are ignored, and replaced once the first new run ends.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_moons
+    >>> X, y = make_moons(600, noise=0.2, random_state=0)
+    >>> comparison = compare_methods(X, y, max_size=10, repeats=2, random_state=0)
+    >>> comparison.methods
+    ['guided', 'random', 'full']
+    """
+    methods = [methods] if isinstance(methods, str) else list(methods)
+    names, data = line_up(methods), _checked(X, y)
+    points = _checked_sizes(list(sizes), max_size, data)
+    require_positive("repeats", repeats or 0, Integral)
+    if n_jobs == 0 or not isinstance(n_jobs, Integral | None):
+        raise InputError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
+    unseen = None if test is None else check_test(*test, data)
+
+    journal = Journal(None if checkpoint is None else Path(checkpoint), resume)
+    seed = resolve_seed(journal.identity.get("the seed") if random_state is None else random_state)
+    identity = {"the data": data.digest, "the test rows": unseen and unseen.digest, "the seed": seed}
+    identity |= {"the maximum size": max_size and int(max_size)} | _configurations(names)
+    journal.claim(identity)
+    if "full" in methods:
+        journal.skips.pop(("full", None), None)
+
+    training = Training(data.X, data.labels, data.classes, effective_n_jobs(n_jobs))
+    contest = Contest(names, points, max_size, repeats, "full" in methods, journal, callback or (lambda _: None))
+    with one_blas_thread(), threadpool_limits(training.threads, "openmp"):
+        for number in range(repeats):
+            contest.run(Repeat(training, (unseen.X, unseen.labels) if unseen else None, seed, number))
+    n_test_rows = None if unseen is None else len(unseen.labels)
+    return Comparison(*contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example)
+
+
+def _checked(X: Any, y: Any) -> Labelled:
+    X, (classes, labels) = as_matrix(X), encode_labels(y)
+    if len(labels) != X.shape[0]:
+        raise InputError(f"X and y differ in length: {X.shape[0]} rows against {len(labels)} labels")
+    require_two_classes(classes)
+    return Labelled(X, classes, labels, as_weights(None, len(labels)), np.arange(len(labels)))
+
+
+def _checked_sizes(sizes: list[int], max_size: int | None, data: Labelled) -> list[int | None]:
+    if sizes and max_size is not None:
+        raise InputError("give sizes or a maximum size, not both")
+    for size in sizes if max_size is None else [max_size]:
+        require_positive("a size", size or 0, Integral)
+        if size < len(data.classes):
+            raise InputError(f"a size of {size} cannot hold a row of each of the {len(data.classes)} classes")
+    if sizes and max(sizes) > len(data.labels):
+        raise InputError(f"a size of {max(sizes):,} is more than the {len(data.labels):,} rows")
+    return [*sorted({int(size) for size in sizes})] or [None]
+
+
+def _configurations(names: dict[str, Method | None]) -> dict[str, Any]:
+    given = {name: method for name, method in names.items() if method is not None}
+    if odd := [name for name, method in given.items() if not isinstance(method, Method)]:
+        raise InputError(f"{odd[0]!r} must be paired with a Method, not {given[odd[0]]!r}")
+    return {f"the method {name}": asdict(method) for name, method in given.items()}

@@ -1,0 +1,125 @@
+"""One repeat: the same training rows for every method, and test rows that only score."""
+
+import math
+import time
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from memetic.comparison.entry import Entry, scores_of, stock_entry, svc_params
+from memetic.comparison.outcome import Outcome
+from memetic.comparison.rivals.geometric import kmeans_rows, nearest_enemy_rows
+from memetic.comparison.rivals.nystroem import nystroem
+from memetic.comparison.rivals.sampled import best_random_rows, random_rows
+from memetic.comparison.rivals.whole import forest, full_svm
+from memetic.comparison.splits import deal_copies
+from memetic.comparison.training import Training
+from memetic.comparison.tuning import tune
+from memetic.data.errors import InputError
+from memetic.data.types import Array, Matrix
+from memetic.evolution.methods import METHODS, Method
+from memetic.selection.result import Selection
+from memetic.selection.subset import select_subset
+from memetic.svm.kernel import Kernel
+from memetic.svm.settings import Settings
+
+TEST_FOLDS = 4  # one of which is the test rows
+SIZED_RIVALS = {"random": random_rows, "kmeans": kmeans_rows, "nearest-enemy": nearest_enemy_rows, "nystroem": nystroem}
+WARM_UP_ROWS = 600
+
+Test = tuple[Matrix, Array]  # unscaled rows, and their positions in `classes`
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat:
+    data: Training  # all rows, out of which the test rows come unless they are given
+    given_test: Test | None
+    seed: int
+    number: int
+
+    @cached_property
+    def is_test(self) -> Array:
+        """Which rows of `data` are held out."""
+        if self.given_test is not None:
+            return np.zeros(len(self.data), bool)
+        rng = self._rng("split")
+        folds = deal_copies(self.data.keys, self.data.labels, TEST_FOLDS, rng)
+        if folds.max() < 0:
+            raise InputError("there are too few distinct rows to set any aside; give test rows")
+        return folds == rng.choice(np.unique(folds[folds >= 0]))
+
+    @cached_property
+    def training(self) -> Training:
+        if self.given_test is not None:
+            return self.data
+        rows = np.flatnonzero(~self.is_test)
+        return replace(self.data, X=self.data.X[rows], labels=self.data.labels[rows])
+
+    def warm_up(self) -> None:
+        """Compile or load the kernels, so that the first timed run does not pay for that."""
+        data = self.training
+        rows = data.draw(WARM_UP_ROWS, self._rng("warm-up"), np.flatnonzero(data.labels < 3))
+        select_subset(data.X[rows], data.labels[rows], max_size=10, report=False, random_state=0, n_jobs=1)
+
+    def run_guided(self, size: int | None, max_size: int | None) -> tuple[Selection, Outcome, Outcome]:
+        """The default method's selection, and the outcomes of its rows and of its model."""
+        started = time.perf_counter()
+        selection = self._select("guided", size or max_size)
+        model = Entry(
+            selection.model, selection.scaler, len(selection.indices), selection.model.n_support, None,
+            selection.svc_params,
+        )  # fmt: skip
+        seconds = time.perf_counter() - started
+        stock = stock_entry(self.training, selection.indices, selection.svc_params, selection.scaler)
+        of_rows = self._score("guided", size, stock, time.perf_counter() - started)
+        return selection, of_rows, self._score("guided-model", size, model, seconds)
+
+    def run_rival(
+        self, name: str, size: int | None, guided: Outcome, method: Method | None = None, patience: float = math.inf
+    ) -> Outcome:
+        """The rival gets `size` rows, or else as many as `guided` chose. The full SVM gets `patience` seconds."""
+        training, rng, started = self.training, self._rng(name), time.perf_counter()
+        count = min(size or guided.rows, len(training))
+        if name == "full":
+            entry = full_svm(training, rng, patience)
+        elif name == "forest":
+            entry = forest(training, rng)
+        elif name == "best-random":
+            entry = best_random_rows(training, count, rng, guided.seconds)
+        elif name in SIZED_RIVALS:
+            entry = SIZED_RIVALS[name](training, count, rng)
+        else:
+            entry = self._evolved(method or METHODS[name], count, rng)
+        return self._score(name, size, entry, time.perf_counter() - started)
+
+    def _select(self, method: str | Method, max_size: int | None) -> Selection:
+        data, seed = self.training, int(self._rng("selection").integers(2**31))
+        y = data.classes[data.labels]
+        return select_subset(
+            data.X, y, method=method, max_size=max_size, report=False, random_state=seed, n_jobs=data.threads
+        )
+
+    def _evolved(self, method: Method, count: int, rng: np.random.Generator) -> Entry:
+        """An unguided search keeps settings that were found for a larger sample, so they are tuned again."""
+        selection = self._select(method, count)
+        params = selection.svc_params
+        if not method.guided:
+            start = Settings(Kernel(params["kernel"], params["gamma"]), params["C"])
+            params = svc_params(tune(self.training, selection.indices, rng, also=start))
+        return stock_entry(self.training, selection.indices, params, selection.scaler)
+
+    def _score(self, name: str, size: int | None, entry: Entry, seconds: float) -> Outcome:
+        rows = np.flatnonzero(self.is_test)
+        X, labels = self.given_test or (self.data.X[rows], self.data.labels[rows])
+        scores = scores_of(entry.voter, entry.scaler.apply(X), labels)
+        kernel, C, gamma = map(entry.params.get, ("kernel", "C", "gamma"))
+        return Outcome(
+            name, self.number, size, entry.rows, entry.support_vectors, scores.accuracy, scores.auc, scores.balanced,
+            seconds, entry.fit_seconds, kernel, C, None if kernel == "linear" else gamma,
+        )  # fmt: skip
+
+    def _rng(self, purpose: str) -> np.random.Generator:
+        """A method's draws do not depend on which others run."""
+        return np.random.default_rng([self.seed, self.number, zlib.crc32(purpose.encode())])

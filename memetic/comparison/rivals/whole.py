@@ -1,0 +1,54 @@
+"""Rivals that train on all rows."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from memetic.comparison.entry import Entry, Unaffordable, stock_entry, svc_params
+from memetic.comparison.training import Training
+from memetic.comparison.tuning import FIRST_ROWS, tune
+from memetic.data.types import Array, Matrix
+
+TREES = 50
+CHUNK_VALUES = 1 << 22
+PILOT_ROWS = 2 * FIRST_ROWS - 1  # the most that `tune` takes at one go
+TUNING_FACTOR = 2  # tuning and fitting over fitting alone, roughly
+
+
+def full_svm(training: Training, rng: np.random.Generator, seconds: float) -> Entry:
+    """A tuned stock `SVC`, unless a fit on a sample foretells that it would take more than `seconds`."""
+    sample = training.draw(PILOT_ROWS, rng)
+    settings = tune(training, sample, rng)
+    pilot = stock_entry(training, sample, svc_params(settings))
+    if len(sample) == len(training):
+        return pilot
+    expected = TUNING_FACTOR * (pilot.fit_seconds or 0) * (len(training) / len(sample)) ** 2
+    if expected > seconds:
+        span = f"{expected:.0f} seconds" if expected < 120 else f"{expected / 60:,.0f} minutes"
+        raise Unaffordable(f"it would take roughly {span} on {len(training):,} rows; name it as a method to run it")
+    rows = np.arange(len(training))
+    return stock_entry(training, rows, svc_params(tune(training, rows, rng, start=settings)))
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    trees: RandomForestClassifier
+    classes: Array
+
+    def pair_decisions(self, X: Matrix) -> Iterator[Array]:
+        first, second = np.triu_indices(len(self.classes), 1)
+        chances = self.trees.predict_proba(X)
+        chances -= 1e-12 * np.arange(len(self.classes))  # a tie goes to the earlier class, as in `predict`
+        for part in np.array_split(chances, 1 + len(chances) * len(first) // CHUNK_VALUES):
+            yield part[:, first] - part[:, second]
+
+
+def forest(training: Training, rng: np.random.Generator) -> Entry:
+    started = time.perf_counter()
+    trees = RandomForestClassifier(TREES, n_jobs=training.threads, random_state=rng.integers(2**31))
+    trees.fit(training.scaled(np.arange(len(training))), training.labels)
+    voter = Forest(trees.set_params(n_jobs=1), trees.classes_)  # threads would add up the votes in any order
+    return Entry(voter, training.scaler, len(training), None, time.perf_counter() - started)

@@ -1,0 +1,104 @@
+"""A comparison in words and tables, the same on the terminal and on the page."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from memetic.comparison.methods import UNSIZED
+from memetic.data.types import Array
+
+if TYPE_CHECKING:
+    from memetic.comparison.result import Comparison, PairedTest
+
+SCORE_NAMES = {"accuracy": "accuracy", "auc": "AUC", "balanced_accuracy": "balanced accuracy"}
+RIVAL_NAMES = {"random": "random sampling", "full": "the full SVM", "forest": "the forest"}
+STANDINGS = {
+    "ahead": "significantly ahead of",
+    "behind": "significantly behind",
+    "no clear difference": "not clearly different from",
+}
+COLUMNS = {
+    "rows": ("rows", ",.0f"),
+    "support_vectors": ("support vectors", ",.0f"),
+    "auc": ("AUC", ".4f"),
+    "accuracy": ("accuracy", ".4f"),
+    "balanced_accuracy": ("balanced", ".4f"),
+    "seconds": ("seconds", ",.2f"),
+    "fit_seconds": ("last fit", ",.3f"),
+}
+
+
+def verdict(comparison: "Comparison") -> str:
+    size = comparison.sizes[-1]
+    rows, accuracy = (comparison.values("guided", field, size) for field in ("rows", "accuracy"))
+    count = f"{'about ' * int(np.ptp(rows) > 0)}{rows.mean():,.0f}"
+    opening = f"With {count} rows, selection reaches {accuracy.mean():.2%} test accuracy"
+    tests = [t for t in comparison.tests if (t.ours, t.score, t.size) == ("guided", "accuracy", size)]
+    if not tests:
+        return f"{opening}; no rival was run."
+
+    def named(test: "PairedTest") -> str:
+        return f"{RIVAL_NAMES.get(test.rival, test.rival)} ({accuracy.mean() - test.difference:.2%})"
+
+    standings: dict[str, list[str]] = {}
+    for test in tests:
+        on_average = ("level with", "ahead of", "behind")[int(np.sign(round(test.difference, 12)))]
+        standings.setdefault(STANDINGS.get(test.finding, on_average), []).append(named(test))
+    sentence = f"{opening}: {'; '.join(f'{words} {_listed(names)}' for words, names in standings.items())}"
+    if tests[0].finding == "too few repeats":
+        repeats = "1 repeat is" if comparison.repeats == 1 else f"{comparison.repeats} repeats are"
+        return f"{sentence}; but {repeats} too few to decide, which takes {tests[0].repeats_needed}."
+    return f"{sentence}."
+
+
+def remarks(comparison: "Comparison") -> list[str]:
+    """How the scores were measured, and what was left out."""
+    if comparison.n_test_rows is None:
+        design = f"Each sets aside another quarter of the {comparison.n_rows:,} rows to test on."
+    else:
+        design = f"Each trains on the {comparison.n_rows:,} rows with another seed"
+        design += f", and tests on the same {comparison.n_test_rows:,}."
+    skips = [f"Skipped {label(skip.method, skip.size)}: {skip.reason}." for skip in comparison.skipped]
+    return [f"Paired repeats: {comparison.repeats}. {design}", *skips]
+
+
+def results_table(comparison: "Comparison") -> list[list[str]]:
+    """A header, then each method's means and standard deviations over the repeats."""
+    runs = dict.fromkeys((outcome.method, outcome.size) for outcome in comparison.outcomes)
+    ordered = sorted(runs, key=lambda run: (run[0] in UNSIZED, run[1] or 0))
+    return [["method", *(name for name, _ in COLUMNS.values())]] + [
+        [label(method, size), *(_spread(comparison.values(method, f, size), form) for f, (_, form) in COLUMNS.items())]
+        for method, size in ordered
+    ]
+
+
+def tests_table(comparison: "Comparison", score: str) -> list[list[str]]:
+    """A header, then the tests on one score."""
+    return [["pair", "difference", "won", "lost", "p", "p, Holm", "finding"]] + [
+        [
+            f"{label(test.ours, test.size)} vs {test.rival}",
+            f"{test.difference:+.4f}",
+            str(test.wins),
+            str(test.losses),
+            f"{test.p:.2g}",
+            f"{test.p_holm:.2g}",
+            test.finding + f" (needs {test.repeats_needed})" * (test.finding == "too few repeats"),
+        ]
+        for test in comparison.tests
+        if test.score == score
+    ]
+
+
+def label(method: str, size: int | None) -> str:
+    return method if size is None else f"{method} at {size:,}"
+
+
+def _spread(values: Array, form: str) -> str:
+    values = values[~np.isnan(values)]
+    if not len(values):
+        return "-"
+    return f"{values.mean():{form}}" + (f" ±{values.std(ddof=1):{form}}" if np.ptp(values) else "")
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
