@@ -4,6 +4,8 @@ A command is a module here with `add_arguments(parser)`, which imports no numeri
 """
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -22,6 +24,7 @@ COMMANDS = {
     "compare": "Compare selection with random sampling and other rivals, on your data.",
 }
 BAD_INPUT, BROKEN_PIPE = 2, 141
+YOUNG_OBJECTS = 30_000  # between garbage collections
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,6 +58,7 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
         args = parser.parse_args(join_values(sys.argv[1:] if argv is None else argv))
     except SystemExit as ended:
         return int(ended.code or 0)
+    _spare_the_collector()
     try:
         with stopping_at_once():
             status: int = command.run(args)
@@ -71,6 +75,12 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
         return _fail("out of memory", 1)
     except Stopped as stopped:
         return _fail(f"stopped by {signal.Signals(stopped.number).name}", 128 + stopped.number)
+
+
+def _spare_the_collector() -> None:
+    """Walking numba's many long-lived objects, while it loads and again at exit, costs a third of a second."""
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
 
 
 def _fail(message: str, status: int) -> int:

@@ -20,7 +20,7 @@ from memetic.selection.folder.loading import StoredSelection, load
 from memetic.selection.folder.output import writing_to
 from memetic.selection.folder.record import recorded_files
 
-SPREADSHEET_SUFFIXES = (".csv", ".tsv")
+DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))  # /dev/stdout may lead to a file that is being appended to
 
 
 def predict(args: Namespace) -> int:
@@ -60,7 +60,7 @@ def _as_text(args: Namespace, stored: StoredSelection, scaled: Matrix, labels: l
         rows = zip(labels, np.column_stack(columns).tolist(), strict=True)
         write_csv(text, [["label", *header]])
         write_csv(text, ([label, *map("{:.7g}".format, values)] for label, values in rows))
-    elif args.output is not None and args.output.suffix.lower() in SPREADSHEET_SUFFIXES:
+    elif args.output is not None and args.output.suffix.lower() == ".csv":
         write_csv(text, zip(labels))
     else:
         one_line = {name: name if name.splitlines() == [name] else printable(name) for name in names}
@@ -80,13 +80,15 @@ def _destination(path: Path | None) -> Iterator[Callable[[str], object]]:
     """Give a function to call with the whole text. A file is found writable first, and replaced at one stroke."""
     if path is None:
         yield _to_standard_output
-    elif path.exists() and not path.is_file():  # a device or a pipe
-        with writing_to(path), path.open("w", encoding="utf-8") as device:
+    elif path.parent in DEVICE_FOLDERS or (path.exists() and not path.is_file()):
+        with writing_to(path), path.open("a", encoding="utf-8") as device:
             yield device.write
     else:
         target = path.resolve()
         unfinished = target.with_name(f".memetic-{os.getpid()}.part")
         with writing_to(path):
+            if target.exists():
+                target.open("a").close()  # a read-only file is refused, not replaced
             unfinished.touch()
             try:
                 yield lambda text: unfinished.write_text(text, encoding="utf-8")

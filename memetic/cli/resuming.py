@@ -6,14 +6,16 @@ from typing import Any
 
 from memetic.data.dataset import Dataset
 from memetic.data.errors import InputError
-from memetic.selection.folder.loading import load
+from memetic.selection.folder.loading import StoredSelection, load
 from memetic.selection.folder.output import OutputFolder
+from memetic.selection.folder.record import RECORD
 from memetic.selection.options import Options
 from memetic.selection.result import Selection
 from memetic.selection.subset import select_subset
 from memetic.selection.task import check_training
 
 CHECKPOINT = "memetic.checkpoint"
+_CHECKPOINT_FILES = (CHECKPOINT, f"{CHECKPOINT}.part")
 
 
 def finished_before(folder: OutputFolder, data: Dataset, settings: dict[str, Any]) -> Selection | None:
@@ -21,7 +23,7 @@ def finished_before(folder: OutputFolder, data: Dataset, settings: dict[str, Any
     if (folder.path / CHECKPOINT).exists() or not folder.earlier:
         return None
     stored = load(folder.path)
-    options = Options.from_plain(stored.options)
+    options = options_of(stored)
     wanted = {name: parameter.default for name, parameter in signature(select_subset).parameters.items()} | settings
     changed = [name for name, value in vars(options).items() if value != wanted[name]]
     if stored.schema != data.schema or check_training(data.X, data.y, None, options).digest != stored.data_digest:
@@ -31,6 +33,18 @@ def finished_before(folder: OutputFolder, data: Dataset, settings: dict[str, Any
     return None if stored.stop_reason == "interrupted" else stored
 
 
+def options_of(stored: StoredSelection) -> Options:
+    """Loading leaves them unchecked, because predicting does not need them."""
+    try:
+        return Options.from_plain(stored.options)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{stored.folder / RECORD} has options that are damaged or unknown: {error}") from error
+
+
+def holds_run(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in (*_CHECKPOINT_FILES, RECORD))
+
+
 def clear_checkpoint(folder: Path) -> None:
-    for name in (CHECKPOINT, f"{CHECKPOINT}.part"):
+    for name in _CHECKPOINT_FILES:
         (folder / name).unlink(missing_ok=True)

@@ -10,7 +10,7 @@ from typing import Any
 from memetic.cli.commands import next_steps
 from memetic.cli.flags import default_folder
 from memetic.cli.progress import Tell, progress
-from memetic.cli.resuming import CHECKPOINT, clear_checkpoint, finished_before
+from memetic.cli.resuming import CHECKPOINT, clear_checkpoint, finished_before, holds_run, options_of
 from memetic.cli.select import SEARCH_SETTINGS
 from memetic.cli.signals import Interruption
 from memetic.cli.summary import summarize
@@ -41,7 +41,7 @@ def select(args: Namespace) -> int:
         data, test = _read(args, source)
         folder.require_free([*FILES, PAGE, data.subset_name])
         settings = _settings(args, data)
-        selection: Selection | None = finished_before(folder, data, settings) if _only_resumes(args) else None
+        selection = finished_before(folder, data, settings) if args.resume and not args.overwrite else None
         if selection is None:
             with interruption.listening(), writing_to(folder.path):
                 if source is None:
@@ -52,6 +52,8 @@ def select(args: Namespace) -> int:
                 _write(
                     selection, data, "standard input" if args.data == "-" else printable(Path(args.data).name), folder
                 )
+        else:
+            tell("nothing to resume: the run has ended")
     if not args.quiet:
         summary = summarize(selection, data, test, time.monotonic() - started)
         show([*summary, *next_steps(selection, args, data, test, folder.path)], sys.stdout)
@@ -60,16 +62,14 @@ def select(args: Namespace) -> int:
 
 def _claim(args: Namespace) -> AbstractContextManager[OutputFolder]:
     advice = "pass --overwrite to replace an earlier result in it, or choose another"
-    if args.output is not None and (args.output / CHECKPOINT).is_file():
+    if args.resume:
+        advice = "it holds no run to resume"
+    elif args.output is not None and (args.output / CHECKPOINT).is_file():
         advice = "pass --resume to continue the run in it, or --overwrite to start again"
-    refusal = None if args.overwrite or args.resume else advice
+    refusal = None if args.overwrite or (args.resume and holds_run(args.output)) else advice
     return claim_folder(
         args.output, default=default_folder(args.data, "selection"), refusal=refusal, earlier=recorded_files
     )
-
-
-def _only_resumes(args: Namespace) -> bool:
-    return args.resume and not args.overwrite
 
 
 def _read(args: Namespace, source: StoredSelection | None) -> tuple[Dataset, Dataset | None]:
@@ -126,6 +126,7 @@ def _workers(scheduler: str | None) -> AbstractContextManager[Any]:
 
 
 def _take(args: Namespace, source: StoredSelection, data: Dataset, test: Dataset | None) -> Selection:
+    options_of(source)
     source = with_rows_mapped(source, data.positions.searchsorted)
     return take_point(source, data.X, data.y, max_size=args.max_size, test=_arrays(test), n_jobs=args.jobs)
 

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import IO, Any
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -17,4 +18,6 @@ def as_cell(value: Any) -> Any:
 
 def write_csv(file: IO[str], rows: Iterable[Iterable[Any]]) -> None:
     """Write `rows`, any header among them, to a file that was opened with `newline=""`."""
-    csv.writer(file, lineterminator="\n").writerows(map(as_cell, row) for row in rows)
+    # The writer quotes only the line ends that it uses itself, so it keeps its CRLF, and the CR is cut afterwards.
+    lines = SimpleNamespace(write=lambda line: file.write(line[:-2] + "\n"))
+    csv.writer(lines).writerows(map(as_cell, row) for row in rows)

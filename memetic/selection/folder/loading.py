@@ -1,6 +1,8 @@
 """Opening a stored selection. All is read as text and numbers: no code comes from the folder."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -14,7 +16,7 @@ from memetic.data.range_file import parse_range
 from memetic.data.scaling import Scaler
 from memetic.data.schema import Schema
 from memetic.data.types import Array
-from memetic.selection.folder.record import RECORD, checksum, read_record, recorded_fields, recorded_files
+from memetic.selection.folder.record import FORMAT, RECORD, checksum, read_record, recorded_fields, recorded_files
 from memetic.selection.folder.saving import staged
 from memetic.selection.result import Selection
 from memetic.svm.calibration import Calibration
@@ -71,25 +73,37 @@ def load(path: str | PathLike[str]) -> StoredSelection:
     if not (folder / RECORD).is_file():
         cause = f"it has no {RECORD}" if folder.is_dir() else "it is a file" if folder.exists() else "it does not exist"
         raise InputError(f"{folder} is not the folder of a selection: {cause}")
+    with _reporting(folder):
+        record = read_record(folder)
+        is_newer = record["format"] > FORMAT
+    if is_newer:
+        raise InputError(
+            f"{folder} has format {record['format']}, and this release reads format {FORMAT}; upgrade memetic-svm"
+        )
+    with _reporting(folder):
+        texts = {name: (folder / name).read_text(encoding="utf-8", errors="replace") for name in ("range", "model")}
+        changed = [name for name, text in texts.items() if checksum(text) != record["checksums"][name]]
+        if not changed:
+            return _assemble(folder, record, texts)
+    raise InputError(f"{folder / changed[0]} is damaged, or from another run: its checksum is not that in {RECORD}")
+
+
+@contextmanager
+def _reporting(folder: Path) -> Iterator[None]:
     try:
-        return _assemble(folder, read_record(folder))
+        yield
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read: {error.strerror}") from error
     except KeyError as error:
         raise InputError(f"{folder / RECORD} is damaged: it lacks {error}") from error
-    except InputError:
-        raise
     except (AttributeError, IndexError, OverflowError, TypeError, ValueError) as error:
         raise InputError(f"{folder / RECORD} is damaged: {error}") from error
 
 
-def _assemble(folder: Path, record: dict[str, Any]) -> StoredSelection:
-    try:
-        schema = Schema.from_json(record["schema"])
-    except InputError as error:
-        raise ValueError(error) from error
+def _assemble(folder: Path, record: dict[str, Any], texts: dict[str, str]) -> StoredSelection:
+    schema = Schema.from_json(record["schema"])
     classes = np.array(schema.classes)
-    indices, offset, slope = parse_range(_read_unchanged(folder / "range", record))
+    indices, offset, slope = parse_range(texts["range"])
     renumbered = record["input_indices"]
     columns = indices - 1 if renumbered is None else np.array(renumbered, np.int64) - schema.index_base
     calibration = Calibration(
@@ -105,16 +119,9 @@ def _assemble(folder: Path, record: dict[str, Any]) -> StoredSelection:
     return StoredSelection(
         **recorded_fields(record, classes),
         scaler=Scaler(schema.width, columns, offset, slope),
-        model=parse_model(_read_unchanged(folder / "model", record), indices, classes, calibration),
+        model=parse_model(texts["model"], indices, classes, calibration),
         subset_X=sparse.csr_array((0, schema.width)),
         subset_y=classes[:0],
         schema=schema,
         folder=folder.absolute(),
     )
-
-
-def _read_unchanged(path: Path, record: dict[str, Any]) -> str:
-    text = path.read_text(encoding="utf-8", errors="replace")
-    if checksum(text) != record["checksums"][path.name]:
-        raise InputError(f"{path} is damaged, or from another run: it does not match its checksum in {RECORD}")
-    return text

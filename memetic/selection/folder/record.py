@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from memetic.data.errors import InputError
 from memetic.data.schema import Schema
 from memetic.data.types import Array
 from memetic.selection.folder.numbering import Numbering
@@ -20,7 +19,6 @@ RECORD = "selection.json"
 
 _AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "holds_out", "seconds", "history")
 _COUNTS = ("class_counts", "subset_counts", "indices", "support")
-_SCORED = ("subset", "model", "random")
 
 
 def format_record(selection: Selection, schema: Schema, files: Collection[str], checksums: dict[str, str]) -> str:
@@ -57,10 +55,6 @@ def read_record(folder: Path) -> dict[str, Any]:
     record = json.loads((folder / RECORD).read_bytes())
     if type(record["format"]) is not int or record["format"] < 1:
         raise ValueError("its format is no version number")
-    if record["format"] > FORMAT:
-        raise InputError(
-            f"{folder} has format {record['format']}, and this release reads format {FORMAT}; upgrade memetic-svm"
-        )
     return record
 
 
@@ -80,7 +74,7 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
         **{name: _counts(record[name]) for name in _COUNTS},
         "svc_params": _svc_params(record["svc"], classes),
         "feature_weights": _weights(record["feature_weights"]),
-        "report": report and Report(**report | {name: _scores(report[name]) for name in _SCORED}),
+        "report": None if report is None else _report(report),
         "frontier": [_point(point, classes) for point in record["frontier"]],
         "suspects": Suspects(
             _counts(suspects["indices"]),
@@ -112,6 +106,11 @@ def _svc_params(svc: dict[str, Any], classes: Array) -> dict[str, Any]:
         return svc
     keys = {label if isinstance(label, str) else json.dumps(label): label for label in classes.tolist()}
     return svc | {"class_weight": {keys[key]: weight for key, weight in svc["class_weight"].items()}}
+
+
+def _report(report: dict[str, Any]) -> Report:
+    subset, model, random = (_scores(report[name]) for name in ("subset", "model", "random"))
+    return Report(report["source"], report["n_rows"], subset, model, random, report["roc"])
 
 
 def _scores(scores: dict[str, Any]) -> Scores:

@@ -1,0 +1,75 @@
+"""format-1/ was written once and is never regenerated: every release must open it, and predict the same from it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import memetic
+
+STORED = Path(__file__).with_name("format-1")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(STORED / "result", tmp_path / "result")
+
+
+def edit_record(folder, change):
+    record = json.loads((folder / "selection.json").read_text())
+    change(record)
+    (folder / "selection.json").write_text(json.dumps(record))
+
+
+def assert_predicts_as_it_did(folder):
+    stored, rows = memetic.load(folder), pd.read_csv(STORED / "new.csv")
+    expected = pd.read_csv(STORED / "expected.csv")
+    assert stored.predict(rows).tolist() == expected["label"].tolist()
+    np.testing.assert_allclose(stored.decision_function(rows), expected.filter(like="decision("), atol=1e-4)
+    np.testing.assert_allclose(stored.predict_proba(rows), expected.filter(like="p("), atol=1e-4)
+
+
+def test_a_folder_of_format_1_predicts_as_it_did():
+    assert_predicts_as_it_did(STORED / "result")
+
+
+def test_three_files_are_enough_whatever_their_line_ends(folder):
+    for file in folder.iterdir():
+        if file.name in ("selection.json", "range", "model"):
+            file.write_text(file.read_text(), newline="\r\n")
+        else:
+            file.unlink()
+    assert_predicts_as_it_did(folder)
+
+
+def test_keys_that_a_later_release_adds_are_ignored(folder):
+    edit_record(
+        folder, lambda record: [part.update(novelty=1) for part in (record, record["scores"], record["options"])]
+    )
+    assert_predicts_as_it_did(folder)
+
+
+def test_a_newer_format_asks_for_an_upgrade(folder):
+    (folder / "selection.json").write_text('{"format": 2}')
+    with pytest.raises(memetic.InputError, match=r"has format 2.*upgrade"):
+        memetic.load(folder)
+
+
+@pytest.mark.parametrize("name", ["selection.json", "range", "model"])
+@pytest.mark.parametrize("damage", [None, lambda text: text[:-3], lambda _: b"", lambda _: b"\x80\x04pickle"])
+def test_a_missing_or_damaged_file_is_named(folder, name, damage):
+    file = folder / name
+    file.write_bytes(damage(file.read_bytes())) if damage else file.unlink()
+    with pytest.raises(memetic.InputError, match=name):
+        memetic.load(folder)
+
+
+@pytest.mark.parametrize("value", [None, "text", [], {}, -1])
+@pytest.mark.parametrize("key", ["format", "svc", "labels", "checksums", "calibration", "schema"])
+def test_a_damaged_record_is_refused(folder, key, value):
+    edit_record(folder, lambda record: record.update({key: value}))
+    with pytest.raises(memetic.InputError, match=r"selection\.json is damaged"):
+        memetic.load(folder)
