@@ -1,6 +1,7 @@
 """Running the search's workers on a dask.distributed cluster."""
 
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 from joblib import parallel_config
@@ -17,7 +18,7 @@ def cluster(address: str, timeout: float = 10.0) -> Iterator[None]:
     The scheduler has `timeout` seconds to answer.
     """
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("a cluster needs dask; install it with: pip install 'dask[distributed]'") from None
     if not address.strip():  # given none, dask would start a cluster of its own
@@ -34,4 +35,9 @@ def cluster(address: str, timeout: float = 10.0) -> Iterator[None]:
         except TimeoutError:
             raise InputError(f"the scheduler at {address} had no worker within {PATIENCE:g} seconds") from None
         with parallel_config(backend="dask", client=client, wait_for_workers_timeout=PATIENCE):
-            yield
+            try:
+                yield
+            except CancelledError:
+                raise InputError(f"the connection to the scheduler at {address} was lost") from None
+            except KilledWorker:
+                raise InputError(f"the workers at {address} keep dying; they may be short of memory") from None

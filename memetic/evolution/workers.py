@@ -1,6 +1,11 @@
 """Developing a generation's children in parallel: education where the method has it, then fitness."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -8,8 +13,10 @@ from joblib import Parallel, delayed
 from memetic.evolution.fitness import evaluate
 from memetic.evolution.guided import Course, educate
 from memetic.evolution.individual import Child, Individual
+from memetic.evolution.parcels import Parcel, send_ahead
 from memetic.evolution.problem import Problem
 from memetic.evolution.stopping import Deadline
+from memetic.svm.blas import one_blas_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +30,48 @@ class Workers:
         self, children: list[Child], course: Course | None, deadline: Deadline, rng: np.random.Generator
     ) -> list[Individual]:
         """Past the deadline, all but the first child may be left out."""
-        tasks = (
-            delayed(_develop)(self.problem, child, course, own_rng, deadline, number == 0)
+        tasks = [
+            (child, course, own_rng, deadline, number == 0)
             for number, (child, own_rng) in enumerate(zip(children, rng.spawn(len(children)), strict=True))
-        )
-        return [individual for individual in self.parallel(tasks) if individual is not None]
+        ]
+        if self.parallel.n_jobs == 1:  # joblib's dask backend would use the cluster all the same
+            individuals = [_develop(self.problem, *task) for task in tasks]
+        else:
+            individuals = self.parallel(delayed(_work)(self._parcel, *task) for task in tasks)
+        return [individual for individual in individuals if individual is not None]
+
+    @cached_property
+    def _parcel(self) -> Parcel:
+        return send_ahead(self.problem)
+
+
+class _SharedBlasLimit:
+    """The limit is the whole process's, so of the tasks that overlap in a worker only the last may lift it."""
+
+    def __init__(self) -> None:
+        self._lock, self._limit, self._tasks = Lock(), ExitStack(), 0
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._lock:
+            if not self._tasks:
+                self._limit.enter_context(one_blas_thread())
+            self._tasks += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._tasks -= 1
+                if not self._tasks:
+                    self._limit.close()
+
+
+_BLAS_LIMIT = _SharedBlasLimit()
+
+
+def _work(parcel: Parcel, *task: Any) -> Individual | None:
+    with _BLAS_LIMIT.held():
+        return _develop(parcel.open(), *task)
 
 
 def _develop(
