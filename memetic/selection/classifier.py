@@ -91,9 +91,10 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         return self.selection_.decision_function(X)
 
     def predict_proba(self, X: Any) -> Array:
-        """Calibrated probabilities of `classes_`. Near a border, the likeliest class may not be the predicted one."""
+        """Calibrated probabilities of `classes_`. The predicted class is always the likeliest."""
         X = self._checked(X)
-        return self.selection_.predict_proba(X)
+        predicted = np.searchsorted(self.classes_, self.selection_.predict(X))
+        return _favouring(self.selection_.predict_proba(X), predicted)
 
     def _checked(self, X: Any) -> Matrix:
         check_is_fitted(self, "selection_")
@@ -103,3 +104,14 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _favouring(chances: Array, predicted: Array) -> Array:
+    """Near a border, calibration may put classes above the vote's winner. They share their chances equally with it."""
+    rows = np.flatnonzero(chances.argmax(axis=1) != predicted)
+    disputed, own = chances[rows], chances[rows, predicted[rows], None]
+    sharing = disputed >= own
+    levelled = np.where(sharing, disputed.mean(axis=1, where=sharing, keepdims=True), disputed)
+    levelled[np.arange(len(rows)), predicted[rows]] += 1e-6 * own[:, 0] + 1e-12  # the rows keep their ranking
+    chances[rows] = levelled / levelled.sum(axis=1, keepdims=True)
+    return chances
