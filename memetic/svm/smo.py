@@ -77,8 +77,10 @@ def make_feasible(low: Array, high: Array, beta: Array) -> None:
 def find_bias(low: Array, high: Array, beta: Array, gradient: Array) -> float:
     """LIBSVM's rule: the mean over the free rows or, with none, the middle of the interval that the others allow."""
     total, free, floor, ceiling = 0.0, 0, -np.inf, np.inf
+    slack = 0.0  # what rounding leaves of a coefficient that reached either bound, zero included
     for t in range(len(beta)):
-        slack = 1e-12 * abs(beta[t])
+        slack = max(slack, 1e-13 * abs(beta[t]))
+    for t in range(len(beta)):
         if beta[t] >= high[t] - slack:
             ceiling = min(ceiling, gradient[t])
         elif beta[t] <= low[t] + slack:
