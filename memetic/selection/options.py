@@ -43,10 +43,13 @@ class Options:
                 raise InputError(
                     f"{name} must be one of {', '.join(filter(None, allowed))}, not {getattr(self, name)!r}"
                 )
-        for name in ("C", "gamma", "tol"):
+        for name in ("C", "gamma"):
             require_positive(name, getattr(self, name))
         require_positive("max_size", self.max_size, Integral)
-        require_positive("degree", self.degree, Integral)
+        require_positive("tol", self.tol, optional=False)
+        require_positive("degree", self.degree, Integral, optional=False)
+        for label, weight in self.class_weight.items() if isinstance(self.class_weight, dict) else ():
+            require_positive(f"the weight of class {label!r}", weight, optional=False)
         if not isinstance(self.coef0, Real) or not math.isfinite(self.coef0):
             raise InputError(f"coef0 must be a finite number, not {self.coef0!r}")
 
@@ -62,8 +65,6 @@ class Options:
             return class_totals.sum() / (len(classes) * class_totals)
         if not isinstance(self.class_weight, dict):
             raise InputError(f"class_weight must be a dict, 'balanced' or None, not {self.class_weight!r}")
-        for label, weight in self.class_weight.items():
-            require_positive(f"the weight of class {label!r}", weight)
         return np.array([self.class_weight.get(label, 1.0) for label in classes.tolist()], np.float64)
 
     def plain(self) -> dict[str, Any]:
@@ -83,9 +84,11 @@ class Options:
         )
 
 
-def require_positive(name: str, value: Any, kind: type = Real) -> None:
-    """None passes: it means that the value was left out."""
-    if value is not None and not (isinstance(value, kind) and 0 < value < math.inf):  # type: ignore[operator]
+def require_positive(name: str, value: Any, kind: type = Real, optional: bool = True) -> None:
+    """If `optional`, None passes: it means that the value was left out."""
+    if value is None and optional:
+        return
+    if not (isinstance(value, kind) and 0 < value < math.inf):  # type: ignore[operator]
         raise InputError(f"{name} must be a positive {'whole ' * (kind is Integral)}number, not {value!r}")
 
 
