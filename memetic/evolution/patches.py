@@ -52,7 +52,7 @@ def _halve(patch: Patch, points: Points, member_rows: Array, most: int, rng: np.
         if len(patch.field) and len(patch.members):
             yield patch
         return
-    vectors = points.values[member_rows[patch.members]]
+    vectors = points[member_rows[patch.members]].values
     heights = rng.standard_normal(len(patch.members)).astype(np.float32)
     for _ in range(2):
         direction = vectors.T @ (heights - heights.mean())
@@ -61,7 +61,7 @@ def _halve(patch: Patch, points: Points, member_rows: Array, most: int, rng: np.
     order = heights.argsort()
     lower, upper = np.array_split(patch.members[order], 2)
     middle = heights[order[len(lower)]]
-    entrant_is_low, field_is_low = (points.values[rows] @ direction < middle for rows in (patch.entrants, patch.field))
+    entrant_is_low, field_is_low = (points[rows].values @ direction < middle for rows in (patch.entrants, patch.field))
     for members, is_low in ((lower, True), (upper, False)):
         entrants, field = patch.entrants[entrant_is_low == is_low], patch.field[field_is_low == is_low]
         yield from _halve(Patch(patch.first, patch.second, members, entrants, field), points, member_rows, most, rng)

@@ -38,8 +38,7 @@ def learn_feature_weights(X: Array, labels: Array, rng: np.random.Generator, is_
 
 def _gradient(kernel: Kernel, X: Array, labels: Array, weights: Array, queries: Array) -> Array:
     points = kernel.embed(X, weights)
-    asked = points[queries]
-    affinity = asked.gram(points)
+    affinity = points[queries].gram(points)
     affinity[np.arange(len(queries)), queries] = 0
     friendly = affinity * (labels[queries, None] == labels)
     total = np.einsum("ij->i", affinity)
@@ -48,5 +47,6 @@ def _gradient(kernel: Kernel, X: Array, labels: Array, weights: Array, queries: 
     affinity -= friendly
     # Each row of `affinity` now sums to zero, so the queries' own squares drop out of the squared differences.
     emphasis = 1 / (total * (vote + FLOOR) * len(queries))
-    crossed = emphasis @ (asked.values * (affinity @ points.values))
-    return 2 * crossed - (emphasis @ affinity) @ points.values**2
+    emphasis = emphasis.astype(np.float32)
+    crossed = emphasis @ (X[queries] * (affinity @ X))
+    return 2 * kernel.gamma * weights**2 * (2 * crossed - (emphasis @ affinity) @ X**2)

@@ -1,16 +1,18 @@
 """The four LIBSVM kernels, over dense or sparse rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from memetic.data.arrays import dense, scale_columns
 from memetic.data.types import Array, Matrix
-from memetic.svm.tiles import dense_products, sparse_products
+from memetic.svm.tiles import Packed, pack_dense, products
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid")  # in the order of svm-train's -t
-EXACT_ENTRIES = 1 << 18  # of one float64 tile
+PACKED_COLUMNS = 84  # dense rows that are wider multiply faster through BLAS
+BLAS_ENTRIES = 1 << 18  # of one tile there
 
 
 @dataclass(frozen=True)
@@ -25,21 +27,24 @@ class Kernel:
         dtype = np.float64 if exact else np.float32
         factor = np.sqrt({"linear": 1, "rbf": 2 * self.gamma}.get(self.name, self.gamma))
         factors = factor * (np.ones(X.shape[1]) if feature_weights is None else feature_weights)
-        values = scale_columns(X.astype(dtype, copy=False), factors.astype(dtype))
-        if sparse.issparse(values):
-            owners = np.repeat(np.arange(X.shape[0]), np.diff(values.indptr))
-            norms = np.bincount(owners, values.data**2, X.shape[0]).astype(dtype)
-        else:
-            values = np.ascontiguousarray(values)
-            norms = np.einsum("ij,ij->i", values, values)
-        return Points(self, values, norms / 2)
+        X, factors, rows = X.astype(dtype, copy=False), factors.astype(dtype), np.arange(X.shape[0])
+        if sparse.issparse(X):
+            X = scale_columns(X, factors)
+            norms = np.bincount(np.repeat(rows, np.diff(X.indptr)), X.data**2, len(rows)).astype(dtype)
+            source = X if exact else (X.data, X.indices.astype(np.uint32), X.indptr.astype(np.int64))
+            return Points(self, source, rows, norms / 2, X.shape[1])
+        if exact or X.shape[1] > PACKED_COLUMNS:
+            X = X * factors
+            return Points(self, X, rows, np.einsum("ij,ij->i", X, X) / 2, X.shape[1])
+        packed, half_norms = pack_dense(np.require(X, requirements="CW"), factors)
+        return Points(self, packed, rows, half_norms, X.shape[1])
 
     def of_dots(self, dots: Array, half_norms: Array, other_half_norms: Array) -> Array:
         """Kernel values from the dot products of embedded rows."""
         if self.name == "rbf":
             dots = dots - half_norms
             dots -= other_half_norms
-            return np.exp(np.clip(dots, -60, 0, out=dots), out=dots)
+            return np.exp(np.clip(dots, -30, 0, out=dots), out=dots)
         if self.name == "poly":
             return (dots + self.coef0) ** self.degree
         return np.tanh(dots + self.coef0) if self.name == "sigmoid" else dots
@@ -47,17 +52,37 @@ class Kernel:
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Rows embedded for one kernel. float32 points take the compiled tiles; float64 points take plain NumPy."""
+    """Some `rows` of a `source` that was embedded for one kernel. Indexing copies none of it.
+
+    A packed source takes the compiled tiles. A float64 or wide dense one is a plain matrix, and takes NumPy.
+    """
 
     kernel: Kernel
-    values: Matrix
+    source: Packed | Matrix
+    rows: Array
     half_norms: Array
+    n_columns: int
 
     def __len__(self) -> int:
-        return len(self.half_norms)
+        return len(self.rows)
 
     def __getitem__(self, rows: Array | slice) -> "Points":
-        return Points(self.kernel, self.values[rows], self.half_norms[rows])
+        return Points(self.kernel, self.source, self.rows[rows], self.half_norms[rows], self.n_columns)
+
+    @cached_property
+    def values(self) -> Matrix:
+        """The embedded rows as a matrix."""
+        if not self._is_packed:
+            return self.source[self.rows]
+        values, columns, starts = self.source
+        lengths = starts[self.rows + 1] - starts[self.rows]
+        ends = np.cumsum(lengths)
+        entries = np.arange(lengths.sum()) + np.repeat(starts[self.rows] + lengths - ends, lengths)
+        return sparse.csr_array((values[entries], columns[entries], np.append(0, ends)), (len(self), self.n_columns))
+
+    @property
+    def _is_packed(self) -> bool:
+        return isinstance(self.source, tuple)
 
     @property
     def is_exact(self) -> bool:
@@ -74,43 +99,37 @@ class Points:
             return 1e-7 * self.kernel.degree * (2 * half_norms + abs(self.kernel.coef0)) ** self.kernel.degree
         return 1e-7 * (2 * half_norms + (self.kernel.name != "linear"))
 
-    def gram(self, points: "Points", dtype: type | None = None) -> Array:
+    def gram(self, points: "Points", as_float32: bool = False) -> Array:
         """The kernel of each of these rows with each of `points`: shape (len(self), len(points))."""
-        out = np.empty((len(self), len(points)), dtype or self.half_norms.dtype)
-        if self.is_exact:
-            for span in _spans(len(self), len(points)):
-                out[span] = self[span]._exact_gram(points)
+        out = np.empty((len(self), len(points)), np.float32 if as_float32 else self.half_norms.dtype)
+        if self._is_packed:
+            self._products(points, np.empty((0, 1)), out)
         else:
-            self._products(points, np.empty((len(self), 0), np.float32), out)
+            for span in _spans(len(self), len(points)):
+                out[span] = self[span]._plain_gram(points)
         return out
 
     def combine(self, weights: Array, points: "Points") -> Array:
         """`weights.T @ self.gram(points)` for `weights` of shape (len(self), c), never holding the whole kernel."""
         out = np.zeros((weights.shape[1], len(points)), self.half_norms.dtype)
-        if self.is_exact:
+        if not self._is_packed:
             for span in _spans(len(points), len(self)):
-                out[:, span] = weights.T @ self._exact_gram(points[span])
-        else:
-            self._products(points, np.array(weights, np.float32, order="C"), out)
+                out[:, span] = weights.T.astype(out.dtype) @ self._plain_gram(points[span])
+        elif len(self):
+            self._products(points, weights, out)
         return out
 
-    def _exact_gram(self, points: "Points") -> Array:
+    def _plain_gram(self, points: "Points") -> Array:
         dots = dense(self.values @ points.values.T)
         return self.kernel.of_dots(dots, self.half_norms[:, None], points.half_norms)
 
     def _products(self, points: "Points", weights: Array, out: Array) -> None:
         shape = (KERNELS.index(self.kernel.name), int(self.kernel.degree), float(self.kernel.coef0))
-        rest = (self.half_norms, points.half_norms, shape, weights, out)
-        if sparse.issparse(self.values):
-            sparse_products(_parts(self.values), _parts(points.values), self.values.shape[1], *rest)
-        else:
-            dense_products(self.values, points.values, *rest)
-
-
-def _parts(X: Matrix) -> tuple[Array, Array, Array]:
-    return X.data, np.require(X.indices, np.int32, "W"), np.require(X.indptr, np.int32, "W")
+        packed_weights, _ = pack_dense(np.array(weights, np.float32, order="C"), np.ones(weights.shape[1], np.float32))
+        sides = (self.source, self.rows, self.half_norms, points.source, points.rows, points.half_norms)
+        products(*sides, self.n_columns, shape, packed_weights, out)
 
 
 def _spans(length: int, other_length: int) -> list[slice]:
-    step = max(64, EXACT_ENTRIES // max(1, other_length))
+    step = max(64, BLAS_ENTRIES // max(1, other_length))
     return [slice(start, start + step) for start in range(0, length, step)]

@@ -59,7 +59,8 @@ class Model:
         if X.shape[1] != self.support_vectors.shape[1]:
             raise InputError(f"X has {X.shape[1]} features, but the model has {self.support_vectors.shape[1]}")
         vectors = sparse.csr_array(self.support_vectors) if sparse.issparse(X) else dense(self.support_vectors)
-        origin = vectors.mean(axis=0) if self.kernel.name == "rbf" and not sparse.issparse(X) else None
+        # The median centres as well as the mean does, and keeps zeros.
+        origin = np.median(vectors, axis=0) if self.kernel.name == "rbf" and not sparse.issparse(X) else None
 
         def embed(rows: Matrix, exact: bool) -> Points:
             return self.kernel.embed(rows if origin is None else rows - origin, exact=exact)

@@ -52,7 +52,7 @@ def _gram(points: Points) -> Array:
     """In float32 even for exact points, as LIBSVM holds it."""
     if not np.abs(points.diagonal()).max() < np.finfo(np.float32).max / 4:
         raise InputError("the kernel's values overflow; lower gamma or the degree, or scale the data")
-    return points.gram(points, np.float32)
+    return points.gram(points, as_float32=True)
 
 
 def _solve_in_blocks(

@@ -1,118 +1,128 @@
-"""Compiled float32 kernel products, one cache-sized tile at a time.
+"""Compiled float32 kernel products.
 
-A tile holds the dot products of some basis rows (first axis) with some points (second axis). `shape` is
-`(kind, degree, coef0)`, with kinds numbered as in LIBSVM. With `weights` of no columns, `out[j, i]` receives the kernel
-of basis row `j` and point `i`; otherwise `out[c, i]` gains the sum over `j` of that kernel times `weights[j, c]`.
+Rows are *packed*: only their non-zeros are kept, whether they came dense or sparse. `LANES` points at a time are
+spread out by column; each non-zero of a basis row then costs one multiply-add across all of them, and the kernel
+function is applied before the sums leave the registers.
 """
+
+from typing import Any
 
 import numpy as np
 
-from memetic.data.compiled import vectorized
+from memetic.data.compiled import compiled
 from memetic.data.types import Array
-from memetic.svm.fastmath import exp32, f32
+from memetic.svm.lanes import LANES, add_to_exponent, load, maximum, minimum, store
 
-Shape = tuple[int, int, float]
+Packed = tuple[Array, Array, Array]  # float32 values, their uint32 columns, and where each row's start
+Shape = tuple[int, int, float]  # the kernel's number in LIBSVM, degree and coef0
 
-POINTS, BASIS = 256, 256
 POLY, RBF, SIGMOID = 1, 2, 3
+ROUNDER = 1.5 * 2**23  # adding this leaves a float32's nearest whole number in its low bits
 
 
-@vectorized
-def _finish(dots: Array, out: Array, half_norm: np.float32, half_norms: Array, shape: Shape) -> None:
-    kind, degree, coef0 = shape
-    if kind == RBF:
-        for i in range(len(dots)):
-            out[i] = exp32(dots[i] - half_norms[i] - half_norm)
-    elif kind == SIGMOID:
-        for i in range(len(dots)):
-            out[i] = f32(1) - f32(2) / (exp32(f32(2) * (dots[i] + f32(coef0))) + f32(1))
-    elif kind == POLY:
-        for i in range(len(dots)):
-            out[i] = 1
-        for _ in range(degree):
-            for i in range(len(dots)):
-                out[i] *= dots[i] + f32(coef0)
-    else:
-        for i in range(len(dots)):
-            out[i] = dots[i]
+@compiled
+def pack_dense(X: Array, factors: Array) -> tuple[Packed, Array]:
+    """The rows with each column times its factor, and half their squared norms."""
+    values, columns = np.empty(X.size + 1, np.float32), np.empty(X.size + 1, np.uint32)
+    starts, half_norms, count = np.zeros(len(X) + 1, np.int64), np.empty(len(X), np.float32), 0
+    for i in range(len(X)):
+        squares = 0.0
+        for column in range(X.shape[1]):
+            value = X[i, column] * factors[column]
+            values[count], columns[count] = value, column
+            squares += value * value
+            count += value != 0
+        starts[i + 1], half_norms[i] = count, squares / 2
+    return (values[:count], columns[:count], starts), half_norms
 
 
-@vectorized
-def _emit(
-    tile: Array, j0: int, i0: int, basis_norms: Array, norms: Array, shape: Shape, weights: Array, out: Array
-) -> None:
-    height, width = tile.shape
-    norms = norms[i0 : i0 + width]
-    if weights.shape[1] == 0:
-        for j in range(height):
-            _finish(tile[j], out[j0 + j][i0 : i0 + width], basis_norms[j0 + j], norms, shape)
-    elif weights.shape[1] == 1 and shape[0] == RBF:
-        sums = out[0][i0 : i0 + width]
-        for j in range(height):
-            dots, weight, norm = tile[j], weights[j0 + j, 0], basis_norms[j0 + j]
-            for i in range(width):
-                sums[i] += weight * exp32(dots[i] - norms[i] - norm)
-    else:
-        kernel = np.empty_like(tile)
-        for j in range(height):
-            _finish(tile[j], kernel[j], basis_norms[j0 + j], norms, shape)
-        sums = np.dot(weights[j0 : j0 + height].T, kernel)
-        for c in range(len(sums)):
-            source, target = sums[c], out[c][i0 : i0 + width]
-            for i in range(width):
-                target[i] += source[i]
+@compiled
+def _exp(x: Any) -> Any:
+    """`exp` of lanes that are at most 0. Its floor, near 1e-13, keeps later products clear of subnormal numbers."""
+    x = minimum(maximum(x * 1.4426950408889634, -43), 0)
+    rounded = x + ROUNDER
+    r = x - (rounded - ROUNDER)
+    series = 0.05550733746933553 + r * (0.009671513054116624 + r * 0.0013264727271979707)  # minimax for 2**r
+    return add_to_exponent(1 + r * (0.6931469775948138 + r * (0.24022242078915013 + r * series)), rounded)
 
 
-@vectorized
-def dense_products(
-    basis: Array, points: Array, basis_norms: Array, norms: Array, shape: Shape, weights: Array, out: Array
-) -> None:
-    buffer = np.empty(BASIS * POINTS, np.float32)
-    for i0 in range(0, len(points), POINTS):
-        some_points = points[i0 : i0 + POINTS]
-        for j0 in range(0, len(basis), BASIS):
-            some_basis = basis[j0 : j0 + BASIS]
-            tile = buffer[: len(some_basis) * len(some_points)].reshape(len(some_basis), len(some_points))
-            np.dot(some_basis, some_points.T, tile)
-            _emit(tile, j0, i0, basis_norms, norms, shape, weights, out)
+@compiled
+def _aligned(runs: int) -> Array:
+    """Zeros for that many runs of lanes, none of whose vectors straddles a cache line."""
+    buffer = np.zeros(runs * LANES + 16, np.float32)
+    return buffer[np.int64(-np.int64(buffer.ctypes.data) % 64 // 4) :]
 
 
-@vectorized
-def sparse_products(
-    basis: tuple[Array, Array, Array],
-    points: tuple[Array, Array, Array],
-    n_columns: int,
+@compiled
+def products(
+    basis: Packed,
+    basis_rows: Array,
     basis_norms: Array,
+    points: Packed,
+    point_rows: Array,
     norms: Array,
+    n_columns: int,
     shape: Shape,
-    weights: Array,
+    weights: Packed,
     out: Array,
 ) -> None:
-    """The columns that a tile's points use are spread out densely, so each basis entry adds one contiguous run."""
+    """With no `weights`, `out[j, i]` is the kernel of basis row `j` and point `i`.
+
+    Otherwise `out[c, i]` is the sum over `j` of that kernel times `weights[j, c]`.
+    """
     (basis_values, basis_columns, basis_starts), (values, columns, starts) = basis, points
-    buffer = np.empty(BASIS * POINTS, np.float32)
-    slot = np.zeros(n_columns, np.int32)  # one-based place in `spread`, or 0
-    for i0 in range(0, len(norms), POINTS):
-        width, used = min(POINTS, len(norms) - i0), 0
-        for entry in range(starts[i0], starts[i0 + width]):
-            if slot[columns[entry]] == 0:
-                used += 1
-                slot[columns[entry]] = used
-        spread = np.zeros((used, width), np.float32)
+    (weight_values, weight_columns, weight_starts), (kind, degree, coef0) = weights, shape
+    is_summed, longest = len(weight_starts) > 1, 0
+    for row in point_rows:
+        longest = max(longest, starts[row + 1] - starts[row])
+    place = np.zeros(n_columns, np.uint32)  # of each column in `spread`, whose first run stays zero
+    spread, sums, scratch = _aligned(1 + min(n_columns, LANES * longest)), _aligned(len(out) * is_summed), _aligned(2)
+    zero = load(spread, 0)
+
+    for i0 in range(0, len(point_rows), LANES):
+        width, used = min(LANES, len(point_rows) - i0), 0
         for i in range(width):
-            for entry in range(starts[i0 + i], starts[i0 + i + 1]):
-                spread[slot[columns[entry]] - 1, i] = values[entry]
-        for j0 in range(0, len(basis_norms), BASIS):
-            height = min(BASIS, len(basis_norms) - j0)
-            tile = buffer[: height * width].reshape(height, width)
-            for j in range(height):
+            row = point_rows[i0 + i]
+            scratch[i] = -norms[i0 + i] if kind == RBF else coef0 * (kind != 0)
+            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                if place[columns[entry]] == 0:
+                    used += LANES
+                    place[columns[entry]] = used
+                    store(spread, used, zero)
+                spread[np.uint64(place[columns[entry]] + i)] = values[entry]
+
+        for j in range(len(basis_rows)):
+            kernel, row = load(scratch, 0) - basis_norms[j] * (kind == RBF), basis_rows[j]
+            for entry in range(np.uint64(basis_starts[row]), np.uint64(basis_starts[row + 1])):
+                kernel = kernel + basis_values[entry] * load(spread, place[basis_columns[entry]])
+            if kind == RBF:
+                kernel = _exp(kernel)
+            elif kind == POLY:
+                factor = kernel
+                for _ in range(degree - 1):
+                    kernel = kernel * factor
+            elif kind == SIGMOID:
+                up, down = _exp(2 * kernel), _exp(-2 * kernel)  # one of them is 1
+                kernel = (up - down) / (up + down)
+
+            if is_summed:
+                for entry in range(np.uint64(weight_starts[j]), np.uint64(weight_starts[j + 1])):
+                    at = weight_columns[entry] * LANES
+                    store(sums, at, load(sums, at) + weight_values[entry] * kernel)
+            elif width == LANES:
+                store(out, j * out.shape[1] + i0, kernel)
+            else:
+                store(scratch, LANES, kernel)
                 for i in range(width):
-                    tile[j, i] = 0
-                for entry in range(basis_starts[j0 + j], basis_starts[j0 + j + 1]):
-                    place, value = slot[basis_columns[entry]], basis_values[entry]
-                    if place:
-                        for i in range(width):
-                            tile[j, i] += value * spread[np.uint32(place - 1), i]
-            _emit(tile, j0, i0, basis_norms, norms, shape, weights, out)
-        for entry in range(starts[i0], starts[i0 + width]):
-            slot[columns[entry]] = 0
+                    out[j, np.uint64(i0 + i)] = scratch[np.uint64(LANES + i)]
+
+        for c in range(len(out) * is_summed):
+            for i in range(width):
+                out[c, np.uint64(i0 + i)] = sums[np.uint64(c * LANES + i)]
+            store(sums, c * LANES, zero)
+        if n_columns > LANES:
+            for row in point_rows[i0 : i0 + width]:
+                for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                    place[columns[entry]] = 0
+        else:
+            place[:] = 0

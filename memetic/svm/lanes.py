@@ -1,0 +1,96 @@
+"""A run of float32 values that compiled code keeps in vector registers.
+
+numba vectorizes simple loops, but will not hold a sum in registers across one, which the kernel tiles depend on.
+LLVM splits these vectors to fit whatever processor it compiles for.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import types
+from numba.extending import intrinsic, models, overload, register_model
+
+LANES = 128 if binding.get_host_cpu_features().get("avx512f") else 64  # eight registers, on x86
+
+_FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
+_FUSE = ("contract",)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _FLOATS)
+
+
+_lanes = _LanesType()
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), _FLOATS.as_pointer())
+
+
+@intrinsic
+def load(_typing_context: Any, array: Any, _index: Any) -> Any:
+    """`array[index : index + LANES]` of a contiguous float32 array, unchecked."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, array, *arguments), align=4, typ=_FLOATS)
+
+    return _lanes(array, types.intp), generate
+
+
+@intrinsic
+def store(_typing_context: Any, array: Any, _index: Any, _values: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
+
+    return types.void(array, types.intp, _lanes), generate
+
+
+def _elementwise(emit: Callable[[Any, Any, Any], Any]) -> Any:
+    """An operation on two operands, each either lanes or one number for all of them."""
+
+    def spread(context: Any, builder: Any, numba_type: Any, value: Any) -> Any:
+        if numba_type == _lanes:
+            return value
+        number = context.cast(builder, value, numba_type, types.float32)
+        first = builder.insert_element(_FLOATS(ir.Undefined), number, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, _INTEGERS(None))
+
+    def operation(_typing_context: Any, a: Any, b: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            operands = (spread(context, builder, *pair) for pair in zip(signature.args, arguments, strict=True))
+            return emit(builder, *operands)
+
+        return _lanes(a, b), generate
+
+    return intrinsic(operation)
+
+
+def _add_to_exponent(builder: Any, a: Any, b: Any) -> Any:
+    shifted = builder.shl(builder.bitcast(b, _INTEGERS), _INTEGERS([23] * LANES))
+    return builder.bitcast(builder.add(builder.bitcast(a, _INTEGERS), shifted), _FLOATS)
+
+
+maximum = _elementwise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+minimum = _elementwise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+add_to_exponent = _elementwise(_add_to_exponent)  # the low bits of the second operand, as a whole number
+
+
+def _define(python_operator: Any, instruction: str) -> None:
+    operation = _elementwise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=_FUSE))
+    overload(python_operator)(lambda a, b: (lambda a, b: operation(a, b)) if _lanes in (a, b) else None)
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
