@@ -73,7 +73,7 @@ class Model:
         for start in range(0, X.shape[0], step):
             rows = X[start : start + step]
             pairs = self.machine.decisions(basis, embed(rows, is_exact)).astype(np.float64)
-            doubtful = np.flatnonzero(~(np.abs(pairs).min(axis=1) > 10 * rounding))
+            doubtful = np.flatnonzero(~(np.abs(pairs).min(axis=1) > 40 * rounding))  # summing adds its own
             if len(doubtful) and not is_exact:
                 pairs[doubtful] = self.machine.decisions(precise, embed(rows[doubtful], True))
             yield pairs
