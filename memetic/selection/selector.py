@@ -91,7 +91,7 @@ def _settings_of(svc: Any, X: Matrix, y: Any, sample_weight: Any) -> dict[str, A
     settings = {name: getattr(svc, name) for name in ("kernel", "C", "gamma", "degree", "coef0", "tol", "class_weight")}
     if svc.gamma == "auto" or svc.kernel == "linear":
         settings["gamma"] = 1 / X.shape[1]
-    numbers = {}
+    numbers: dict[str, Any] = {}
     if settings["gamma"] == "scale":
         numbers["gamma"] = _scale_gamma(X)
     if svc.class_weight == "balanced":
