@@ -22,9 +22,10 @@ Learner = Callable[[Matrix, Array, Settings], Voter]  # from scaled rows and the
 
 JUDGE_ROWS, LEAST_JUDGE_ROWS = 5000, 1000
 JUDGE_DECISIONS = 5_000_000  # for each setting, over all pairs of classes
-FOLDS = 5
+FOLDS, FOLDED_JUDGE_ROWS = 5, 3000  # folds are used until they have judged this many rows
 FIRST_ROWS, GROWTH = 1500, 5  # a large set is tuned on a sample first, then on ever more of it
 START_GRID = list(product((0.25, 4, 64), (1 / 16, 1 / 4, 1, 4, 16)))  # factors on C and gamma
+START_GRID += [(4, 64), (4, 256), (4, 1024), (1024, 1)]  # far probes, since no slope leads off a plateau
 STRIDES = ((4, 2), (2, 2**0.5))
 LEAST_GAIN = 1e-4
 AUC_WEIGHT = 0.1  # accuracy is the aim; AUC shows the way where accuracy is flat
@@ -145,7 +146,7 @@ def _folds(training: Training, rows: Array, rng: np.random.Generator) -> list[Fo
         splits = [(rows, outside)]
     else:
         folds = deal_copies(training.keys[rows], training.labels[rows], FOLDS, rng)
-        used = np.unique(folds[folds >= 0])[: -(-FOLDS * LEAST_JUDGE_ROWS // len(rows))]
+        used = np.unique(folds[folds >= 0])[: -(-FOLDS * FOLDED_JUDGE_ROWS // len(rows))]
         splits = [(rows[folds != fold], np.append(rows[folds == fold], outside)) for fold in used] or [(rows, rows)]
     splits = [(fitted, draw_judges(training, rng, judges)) for fitted, judges in splits]
     return [Fold(training.scaled(a), training.labels[a], training.scaled(b), training.labels[b]) for a, b in splits]

@@ -32,7 +32,8 @@ def verdict(comparison: "Comparison") -> str:
     size = comparison.sizes[-1]
     rows, accuracy = (comparison.values("guided", field, size) for field in ("rows", "accuracy"))
     count = f"{'about ' * int(np.ptp(rows) > 0)}{rows.mean():,.0f}"
-    opening = f"With {count} rows, selection reaches {accuracy.mean():.2%} test accuracy"
+    allowance = f" of the {size:,} allowed" if size and rows.min() < size else ""
+    opening = f"With {count} rows{allowance}, selection reaches {accuracy.mean():.2%} test accuracy"
     tests = [t for t in comparison.tests if (t.ours, t.score, t.size) == ("guided", "accuracy", size)]
     if not tests:
         return f"{opening}; no rival was run."

@@ -1,7 +1,7 @@
 """Where an axis begins and ends, and where its ticks go."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from memetic.report.chart import Axis, Chart, shortened
 
 MARGIN = 0.05
 MOST_TICKS = 6
+PHONE_LETTERS = 38  # across a chart on a narrow screen
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,10 @@ class Scale:
 def scales_of(chart: Chart) -> tuple[Scale, Scale]:
     xy = np.concatenate([layer.xy for layer in chart.layers])
     x, y = xy[~np.isnan(xy).any(axis=1)].T
-    return _scale(chart.x, x), _scale(chart.y, y)
+    across, up = _scale(chart.x, x), _scale(chart.y, y)
+    room = PHONE_LETTERS - max(map(len, up.ticks.values()))
+    stride = math.ceil(len(across.ticks) * (1 + max(map(len, across.ticks.values()))) / room)
+    return replace(across, ticks=dict(list(across.ticks.items())[::stride])), up
 
 
 def _scale(axis: Axis, values: Array) -> Scale:
@@ -54,8 +58,7 @@ def _even_ticks(low: float, high: float, whole: bool) -> dict[float, str]:
     step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= least)
     decimals = max(0, -math.floor(math.log10(step) + 1e-9))
     values = [count * step for count in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)]
-    ticks = {value: f"{value:,.{decimals}f}".replace("-", "−") for value in values}
-    return dict(list(ticks.items())[:: 1 + (len(ticks) * max(map(len, ticks.values())) > 45)])
+    return {value: f"{value:,.{decimals}f}".replace("-", "−") for value in values}
 
 
 def _log_ticks(low: float, high: float) -> dict[float, str]:
@@ -64,4 +67,4 @@ def _log_ticks(low: float, high: float) -> dict[float, str]:
         values = [value for power in powers for factor in factors if low <= (value := factor * 10.0**power) <= high]
         if len(values) <= MOST_TICKS:
             break
-    return {value: f"{value:,.9g}" for value in values} if len(values) > 1 else _even_ticks(low, high, False)
+    return {value: f"{value:,.9g}" for value in values} if len(values) > 2 else _even_ticks(low, high, False)

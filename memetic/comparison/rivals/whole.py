@@ -15,7 +15,7 @@ from memetic.data.types import Array, Matrix
 TREES = 50
 CHUNK_VALUES = 1 << 22
 PILOT_ROWS = 2 * FIRST_ROWS - 1  # the most that `tune` takes at one go
-TUNING_FACTOR = 2  # tuning and fitting over fitting alone, roughly
+TUNING_FACTOR = 4  # tuning and fitting over fitting alone, roughly
 
 
 def full_svm(training: Training, rng: np.random.Generator, seconds: float) -> Entry:

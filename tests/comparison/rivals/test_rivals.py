@@ -1,0 +1,67 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from memetic.comparison.entry import Unaffordable, scores_of
+from memetic.comparison.repeat import SIZED_RIVALS
+from memetic.comparison.rivals import whole
+from memetic.comparison.rivals.geometric import nearest_enemy_rows
+from memetic.comparison.rivals.sampled import best_random_rows, random_rows
+from memetic.comparison.training import Training
+
+RIVALS = SIZED_RIVALS | {"best-random": partial(best_random_rows, seconds=0.05)}
+
+
+def accuracy(entry, data):
+    return scores_of(entry.voter, entry.scaler.apply(data.X), data.labels).accuracy
+
+
+@pytest.mark.parametrize("name", RIVALS)
+def test_a_rival_keeps_to_its_size_and_learns_many_classes(name, blobs, rng):
+    entry = RIVALS[name](blobs, 24, rng)
+    assert entry.rows == 24
+    assert len(entry.voter.classes) == 4
+    assert accuracy(entry, blobs) > 0.85
+
+
+@pytest.mark.parametrize("name", RIVALS)
+def test_a_rival_takes_wide_sparse_rows(name, rng):
+    labels = np.arange(120) % 2
+    X = sparse.hstack([sparse.random_array((120, 1500), density=0.004, rng=rng), 3 * np.eye(2)[labels]], format="csr")
+    data = Training(sparse.csr_array(X), labels, np.arange(2), 1)
+    assert accuracy(RIVALS[name](data, 20, rng), data) > 0.9
+
+
+@pytest.mark.parametrize("name", RIVALS)
+def test_a_rival_may_be_given_every_row_of_data_that_is_mostly_copies(name, rng):
+    labels = np.arange(12) % 2
+    data = Training(labels[:, None] * 1.0, labels, np.arange(2), 1)
+    assert accuracy(RIVALS[name](data, 12, rng), data) == 1
+
+
+def test_the_best_of_many_samples_beats_its_first(moons):
+    first = random_rows(moons, 8, np.random.default_rng(1))
+    assert accuracy(best_random_rows(moons, 8, np.random.default_rng(1), 0.3), moons) > accuracy(first, moons)
+
+
+def test_nearest_enemies_lie_along_the_border_and_not_on_wrong_labels(rng):
+    X = rng.uniform(-1, 1, (1000, 2))
+    labels = ((X[:, 0] > 0) ^ (np.arange(1000) < 20)).astype(int)
+    entry = nearest_enemy_rows(Training(X, labels, np.arange(2), 1), 16, rng)
+    assert np.abs(entry.voter.support_vectors[:, 0]).max() < 0.3
+
+
+def test_the_forest_is_scored_by_its_own_predictions(blobs, rng):
+    entry = whole.forest(blobs, rng)
+    X = rng.normal(size=(400, 5))
+    assert len(entry.voter.trees) == 50
+    assert scores_of(entry.voter, X, entry.voter.trees.predict(X)).accuracy == 1
+
+
+def test_the_full_svm_trains_on_all_rows_or_says_how_long_that_would_take(moons, rng, monkeypatch):
+    monkeypatch.setattr(whole, "PILOT_ROWS", 100)
+    assert whole.full_svm(moons, rng, np.inf).rows == len(moons)
+    with pytest.raises(Unaffordable, match="seconds on 800 rows"):
+        whole.full_svm(moons, rng, 0)
