@@ -19,10 +19,10 @@ STANDINGS = {
 }
 COLUMNS = {
     "rows": ("rows", ",.0f"),
-    "support_vectors": ("support vectors", ",.0f"),
-    "auc": ("AUC", ".4f"),
     "accuracy": ("accuracy", ".4f"),
+    "auc": ("AUC", ".4f"),
     "balanced_accuracy": ("balanced", ".4f"),
+    "support_vectors": ("support vectors", ",.0f"),
     "seconds": ("seconds", ",.2f"),
     "fit_seconds": ("last fit", ",.3f"),
 }
