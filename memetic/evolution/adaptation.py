@@ -31,25 +31,23 @@ class Adaptation:
     def __call__(self, state: State) -> None:
         """On a stall go from local to global; on a stall there, grow and go local.
 
-        Guided education spends its rows in one generation, so it also grows whenever it has spent them all.
+        Guided education does most of what it can for a size in one generation, so it grows in each.
         """
         error = state.best.error
         state.stalls = 0 if error < (1 - REAL_GAIN) * state.record else state.stalls + 1
         state.record = error if state.stalls == 0 else state.record
         is_stalled = state.stalls >= (1 if self.method.guided else 2)
-        is_full = (
-            self.method.guided and state.limit < self.ceiling and max(map(len, state.population)) > 0.8 * state.limit
-        )
-        if is_full or (is_stalled and not state.is_local):
-            if is_full or not self.method.guided:
-                state.limit = min(self.ceiling, math.ceil(state.limit * self._growth(state.population)))
-            state.is_local, state.stalls = self.method.pool, 0
-        elif is_stalled:
-            state.is_local, state.stalls = False, 0
+        if self.method.guided:
+            state.limit = min(
+                self.ceiling,
+                max(state.limit, min(math.ceil(GUIDED_GROWTH * state.limit), 4 * len(state.best)), len(state.best)),
+            )
+        elif is_stalled and not state.is_local:
+            state.limit = min(self.ceiling, math.ceil(state.limit * self._growth(state.population)))
+        if is_stalled:
+            state.is_local, state.stalls = self.method.pool and not state.is_local, 0
 
     def _growth(self, population: list[Individual]) -> float:
-        if self.method.guided:
-            return GUIDED_GROWTH
         shares = [len(individual.support) / len(individual) for individual in population]
         if self.method.growth == "best":
             return 1 + max(0, shares[0] - MASVM_THRESHOLD) / (1 - MASVM_THRESHOLD)

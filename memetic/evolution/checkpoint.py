@@ -16,7 +16,7 @@ from memetic.svm.kernel import Kernel
 from memetic.svm.machine import Machine
 from memetic.svm.settings import Settings
 
-_PLAIN = ("limit", "is_local", "stalls", "record")
+_PLAIN = ("limit", "has_scouted", "is_local", "stalls", "record")
 _FIGURES = ("is_exact", "auc", "accuracy", "loss", "error", "unseen_auc")
 _ARRAYS = ("rows", "unseen_losses", "unseen_hits")
 _MACHINE = ("labels", "alpha", "bias")

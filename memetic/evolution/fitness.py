@@ -12,7 +12,7 @@ from memetic.svm.scores import macro_auc
 from memetic.svm.solver import train
 
 SEARCH_TOLERANCE = 0.003  # of the solver; the result is solved again at LIBSVM's
-AUC = False
+FITNESS_SHARPNESS = 8.0  # above education's, so that errors outweigh the many rows that are merely near a border
 ROW_PRICE = 0.3  # nats of loss that a row must save
 MAX_ROUNDING = 0.01  # of a decision value, before the search turns to float64
 
@@ -33,7 +33,7 @@ def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
     def judge(sample: Sample) -> tuple[Array, Array, float]:
         points = child.settings.embed(problem.data[sample.rows], is_exact)
         margins = used.margins(basis, points, sample.labels)
-        losses = Loss(problem.noise).fitted(margins, sample.weights).of_rows(margins)
+        losses = Loss(problem.noise, most=FITNESS_SHARPNESS).fitted(margins, sample.weights).of_rows(margins)
         auc = macro_auc(margins, sample.labels, sample.weights)
         return losses, _hits(used, basis, points, sample.labels, margins), 0.5 if auc is None else auc
 
@@ -41,7 +41,7 @@ def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
     losses, hits, auc = judge(panel)
     accuracy, loss = (float(np.average(values, weights=panel.weights)) for values in (hits, losses))
     unseen = judge(problem.weigh(problem.validation)) if len(problem.validation) else (losses[:0], hits[:0], 0.5)
-    error = loss + ROW_PRICE * len(child.rows) / float(panel.weights.sum()) if by_loss and not AUC else 1 - auc
+    error = loss + ROW_PRICE * len(child.rows) / float(panel.weights.sum()) if by_loss else 1 - auc
     return Individual(child.rows, child.settings, machine, is_exact, auc, accuracy, loss, error, *unseen)
 
 

@@ -1,5 +1,6 @@
 """Guided education: move a batch of rows, retrain, and keep the outcome if the loss and the rows' price fell."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,58 +13,67 @@ from memetic.evolution.moves import choose_moves, forecast_moves
 from memetic.evolution.problem import Problem
 from memetic.evolution.pupil import Pupil, enrol
 
-MAX_PAIRS = 1000  # of classes; move prediction takes them one at a time
-TWO = False
-ROUNDS = 8
+# Move prediction takes the class pairs one at a time, and each patch of support vectors too.
+MANY_PAIRS, MAX_PAIRS = 20, 1000
+MANY_ROWS, CHEAP_ROWS = 1000, 2500  # support vectors; past the second, growth is left to the margin rule
+ROUNDS, DEAR_ROUNDS, MAX_FAILURES = 8, 4, 3
+MAX_STEPS, MAX_SWAPS = 40, 8  # of the margin rule when it runs alone
 
 
 @dataclass(frozen=True)
 class Course:
     limit: int  # on the rows
-    rounds: int
-
-    @classmethod
-    def up_to(cls, limit: int) -> "Course":
-        return cls(limit, ROUNDS if limit <= 2000 else 4)
-
-    @classmethod
-    def last(cls, limit: int) -> "Course":
-        return cls(limit, ROUNDS if limit <= 2000 else 2)
+    ceiling: int  # on a pioneer's rows
+    doubt: float  # the margin under which the margin rule admits a row
 
 
 def educate(
     problem: Problem, child: Child, course: Course, rng: np.random.Generator, is_over: Callable[[], bool]
 ) -> Child:
     """Improve a child that is within the course's limit. Ends early once `is_over()`."""
+    n_pairs = math.comb(problem.n_classes, 2)
+    if child.is_pioneer or n_pairs > MAX_PAIRS:
+        limit = course.ceiling if child.is_pioneer else course.limit
+        return complete(enrol(problem, child, limit, rng), limit, course.doubt, rng, is_over).as_child(child)
     pupil = enrol(problem, child, course.limit, rng)
-    predicts = problem.n_classes * (problem.n_classes - 1) // 2 <= MAX_PAIRS
-    batch = max(4, len(pupil) // 5)
-    for _ in range(course.rounds):
-        if is_over():
+    batch = max(4, min(len(pupil) // 4, max(len(pupil) // 10, course.limit - len(pupil))))
+    barred, failures, may_skimp = pupil.members[:0], 0, True
+    for _ in range(ROUNDS if len(pupil) <= MANY_ROWS and n_pairs <= MANY_PAIRS else DEAR_ROUNDS):
+        if failures == MAX_FAILURES or is_over():
             break
-        room = course.limit - len(pupil)
-        if not predicts:
-            trial = pupil.after(margin_moves(pupil, batch, course.limit, rng))
-        elif TWO and room < batch / 2:
-            trial = _predicted(pupil, True, max(2, batch // 2), course.limit + batch, rng)
-            if len(trial) > course.limit:
-                trial = _predicted(trial, False, 0, course.limit, rng)
+        skimps = may_skimp and CHEAP_ROWS < len(pupil) < 0.9 * course.limit
+        if skimps:
+            moves = margin_moves(pupil, batch, course.limit, course.doubt, rng)
         else:
-            trial = _predicted(pupil, True, batch, course.limit, rng)
+            moves = choose_moves(pupil, forecast_moves(pupil, barred, rng), ROW_PRICE, batch, course.limit)
+        trial = pupil.after(moves) if len(moves) else pupil
         if len(trial) <= course.limit and _is_better(trial, pupil):
-            pupil, batch = trial, min(int(1.5 * batch) + 1, max(8, len(trial) // 3))
+            pupil, barred, failures = trial, barred[:0], 0
+            batch = min(int(1.5 * min(batch, len(moves))) + 4, max(8, len(trial) // 3))
+        elif skimps:
+            may_skimp = False
         else:
-            batch = max(2, batch // 2)
+            # The first moves promised the most, so theirs were the likeliest mistakes.
+            batch, barred, failures = max(2, batch // 2), np.append(barred, moves[: 1 + len(moves) // 8]), failures + 1
     return pupil.as_child(child)
 
 
-def _predicted(pupil: Pupil, with_entrants: bool, batch: int, limit: int, rng: np.random.Generator) -> Pupil:
-    moves = choose_moves(pupil, forecast_moves(pupil, with_entrants, rng), ROW_PRICE, batch, limit)
-    return pupil.after(moves) if len(moves) else pupil
+def complete(pupil: Pupil, limit: int, doubt: float, rng: np.random.Generator, is_over: Callable[[], bool]) -> Pupil:
+    """Follow the margin rule until hardly a row is in doubt, or the limit is reached and a few swaps are made.
+
+    The loss often rises on the way, so no step is judged; fitness judges the outcome.
+    """
+    swaps = 0
+    for _ in range(MAX_STEPS):
+        moves = margin_moves(pupil, max(20, len(pupil) // 3), limit, doubt, rng)
+        swaps += len(pupil) > 0.9 * limit
+        if len(moves) <= len(pupil) // 100 or swaps > MAX_SWAPS or is_over():
+            break
+        pupil = pupil.after(moves)
+    return pupil
 
 
 def _is_better(trial: Pupil, pupil: Pupil) -> bool:
-    """A subset that the capped solver cannot finish might hang a stock one."""
     if pupil.machine.converged and not trial.machine.converged:
-        return False
+        return False  # a subset that the capped solver cannot finish might hang a stock one
     return trial.total_loss + ROW_PRICE * len(trial) < pupil.total_loss + ROW_PRICE * len(pupil)

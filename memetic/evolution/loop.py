@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 from deap import base
 
-from memetic.evolution.adaptation import has_lost_diversity
 from memetic.evolution.individual import Child
 from memetic.evolution.state import State
 
@@ -16,9 +15,8 @@ def evolve(state: State, toolbox: base.Toolbox, size: int, seed: int, observe: C
         rng = np.random.default_rng([seed, state.generation])
         if not state.population:
             children = toolbox.populate(state, size, rng)
-        elif state.stalls == 0 and not state.is_local and has_lost_diversity(state.population):
-            state.population = state.population[:1]
-            children = toolbox.populate(state, size - 1, rng)
+        elif toolbox.regenerates(state):
+            children = toolbox.regenerate(state, rng)
         else:
             children = _breed(state, toolbox, rng)
         state.admit(toolbox.develop(state, children, rng), size)

@@ -5,13 +5,14 @@ import numpy as np
 from memetic.data.types import Array
 from memetic.evolution.pupil import Pupil
 
-DOUBTFUL = 0.5  # margin
 
+def margin_moves(pupil: Pupil, batch: int, limit: int, doubt: float, rng: np.random.Generator) -> Array:
+    """Up to `batch` entrants with a margin under `doubt`, and the removals that `limit` then needs.
 
-def margin_moves(pupil: Pupil, batch: int, limit: int, rng: np.random.Generator) -> Array:
-    """Up to `batch` entrants, and the removals that `limit` then needs. No class loses its last row."""
+    Misclassified rows enter first. No class loses its last row.
+    """
     margins = pupil.margins.min(axis=1)
-    doubtful = rng.permutation(np.flatnonzero(pupil.admissible & (margins < DOUBTFUL)))
+    doubtful = rng.permutation(np.flatnonzero(pupil.admissible & (margins < doubt)))
     room = limit - len(pupil)
     entrants = doubtful[np.argsort(margins[doubtful] >= 0, kind="stable")][: min(batch, max(room, 1 + batch // 5))]
 

@@ -10,7 +10,7 @@ from memetic.evolution.effects import Pushes, predict_effects, predict_gains
 from memetic.evolution.patches import Patch, cut_patches
 from memetic.evolution.pupil import Pupil, inclusion_chances
 
-ENTRANTS, ENTRANTS_PER_MEMBER = 300, 1.0
+ENTRANTS, ENTRANTS_PER_MEMBER = 200, 1.0
 PROBES, PROBES_PER_MEMBER = 1000, 3
 PROBES_PER_PAIR = 100
 FIELD_PER_PROBE = 30
@@ -26,8 +26,9 @@ class Forecast:
     patches: list[tuple[Array, Array, Array]]  # moves, their effects at the probes, and the loss's curvature there
 
 
-def forecast_moves(pupil: Pupil, with_entrants: bool, rng: np.random.Generator) -> Forecast:
-    entrants = _draw_entrants(pupil, rng) if with_entrants else pupil.members[:0]
+def forecast_moves(pupil: Pupil, barred: Array, rng: np.random.Generator) -> Forecast:
+    """The `barred` rows are given no chance to move."""
+    entrants = _draw_entrants(pupil, rng)
     rows = np.union1d(entrants, pupil.members)
     rivals, trust = pupil.beliefs
     n_pairs = math.comb(pupil.machine.n_classes, 2)
@@ -58,7 +59,9 @@ def forecast_moves(pupil: Pupil, with_entrants: bool, rng: np.random.Generator) 
         patches.append(
             (moves, effects, rate**2 * weight * sound * np.maximum(rival * (1 - rival), 0.1 * np.sqrt(rival)))
         )
-    return Forecast(rows, np.isin(rows, entrants), np.nan_to_num(gains), patches)
+    return Forecast(
+        rows, np.isin(rows, entrants), np.where(np.isin(rows, barred) | np.isnan(gains), -np.inf, gains), patches
+    )
 
 
 def choose_moves(pupil: Pupil, forecast: Forecast, price: float, batch: int, limit: int) -> Array:
@@ -68,7 +71,7 @@ def choose_moves(pupil: Pupil, forecast: Forecast, price: float, batch: int, lim
     """
     enters, labels = forecast.enters, pupil.lesson.labels[forecast.rows]
     gains = forecast.gains + np.where(enters, -price, price)
-    shortlist = _shortlist(gains, enters, 4 * max(batch, len(pupil) - limit) + 20)
+    shortlist = _shortlist(gains, enters, 2 * batch + 20)
     overlaps = _Overlaps(forecast, shortlist)
     gains, enters, labels = gains[shortlist], enters[shortlist], labels[shortlist]
     removals = np.flatnonzero(~enters)
@@ -116,7 +119,7 @@ def _shortlist(gains: Array, enters: Array, count: int) -> Array:
 
 def _draw_entrants(pupil: Pupil, rng: np.random.Generator) -> Array:
     """Rows inside the margin: up to a third from those offered, the rest at random."""
-    count = max(ENTRANTS, int(ENTRANTS_PER_MEMBER * len(pupil)))
+    count = ENTRANTS + int(ENTRANTS_PER_MEMBER * len(pupil))
     offered = pupil.lesson.offered[pupil.admissible[pupil.lesson.offered]]
     offered = rng.permutation(offered)[: count // 3]
     return np.union1d(offered, rng.permutation(np.flatnonzero(pupil.admissible))[: count - len(offered)])

@@ -15,8 +15,8 @@ from memetic.svm.machine import Machine
 from memetic.svm.solver import train
 
 SURVEY_ROWS = 50_000
-FOCUS_ROWS = 16000
-FOCUS_PER_MEMBER = 10
+FOCUS_ROWS = 10_000
+FOCUS_PER_MEMBER = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,10 @@ class Pupil:
     def total_loss(self) -> float:
         return float(self.lesson.weights @ self.loss.of_rows(self.margins))
 
+    @property
+    def n_wrong(self) -> float:
+        return float(self.lesson.weights @ (self.margins.min(axis=1) <= 0))
+
     @cached_property
     def beliefs(self) -> tuple[Array, Array]:
         return self.loss.beliefs(self.margins)
@@ -73,7 +77,9 @@ class Pupil:
         return Pupil(lesson, members[support], machine, margins, self.loss.fitted(margins, lesson.weights, steps=1))
 
     def as_child(self, child: Child) -> Child:
-        return replace(child, rows=self.lesson.rows[self.members], start=self.machine.alpha)
+        return replace(
+            child, rows=self.lesson.rows[self.members], start=self.machine.alpha, is_exact=self.lesson.points.is_exact
+        )
 
 
 def enrol(problem: Problem, child: Child, limit: int, rng: np.random.Generator) -> Pupil:

@@ -14,6 +14,7 @@ class State:
     """It holds no generator: each generation seeds its own from the seed and its number."""
 
     limit: int  # the rows allowed for now
+    has_scouted: bool = False  # whether a guided search has made its fresh start at a fine scale
     is_local: bool = True  # whether parents come from the same half of the ranking
     stalls: int = 0  # generations since the last real gain or change of course
     record: float = np.inf  # the error that a real gain must beat
@@ -49,6 +50,7 @@ class State:
             auc=best.auc,
             accuracy=best.accuracy,
             loss=best.loss,
+            error=best.error,
             C=best.settings.C,
             gamma=best.settings.kernel.gamma,
         )

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from threading import Event
 from typing import Any
 
-from memetic.evolution.breeding import LARGE_ROWS
 from memetic.evolution.state import State
+
+LARGE_ERROR = 0.1  # most of a larger error is overlap or noise that no subset can remove
+PATIENCE = ((1000, 4, 0.02), (5000, 2, 0.02), (math.inf, 1, 0.1))  # below this size: generations, share of the error
 
 
 @dataclass(frozen=True)
@@ -37,19 +39,10 @@ class Deadline:
         return Deadline, (self.at,)
 
 
-@dataclass(frozen=True)
-class Plateau:
-    """Called with a state, says whether the last generations together gained too little."""
-
-    is_guided: bool
-
-    def __call__(self, state: State) -> bool:
-        if self.is_guided:
-            errors, gain = state.logbook.select("loss"), GAIN
-            window = WINDOW if len(state.best) < LARGE_ROWS else 2
-        else:
-            errors, gain, window = [1 - auc for auc in state.logbook.select("auc")], 0.01, 15
-        return len(errors) > window and errors[-1] >= (1 - gain) * errors[-1 - window]
-
-
-GAIN, WINDOW = 0.015, 4
+def is_on_plateau(state: State, is_guided: bool) -> bool:
+    """Whether the last generations together gained too little. The dearer a generation, the less patience."""
+    window, gain = 15, 0.01
+    if is_guided:
+        window, gain = next((window, gain) for size, window, gain in PATIENCE if len(state.best) < size)
+    errors = state.logbook.select("error")
+    return len(errors) > window and errors[-1 - window] - errors[-1] <= gain * min(errors[-1], LARGE_ERROR)

@@ -8,7 +8,7 @@ from memetic.data.types import Array
 from memetic.svm.kernel import Kernel
 
 STEPS, QUERIES = 80, 128
-RATE = 0.1
+RATE = 0.07
 SHRINKAGE = 1.0  # nats for a squared unit of log-weight, against the loss summed over all rows
 FLOOR = 0.05  # under a row's vote, so that hopeless rows do not steer
 

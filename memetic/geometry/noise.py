@@ -5,31 +5,46 @@ import numpy as np
 from memetic.data.types import Array
 from memetic.svm.kernel import Points
 
-QUERIES, NEIGHBOURS = 2000, 20
-NEGLIGIBLE = 0.02
-MOST = 0.4
+QUERIES, SURVEYED = 2000, 5000
+MOST_NEIGHBOURS, LEAST_NEIGHBOURS, CLOSEST = 100, 10, 4
+CLEAR_SHARE = 0.3
+NEGLIGIBLE, MOST = 0.02, 0.4
 
 
 def estimate_label_noise(points: Points, labels: Array, rng: np.random.Generator) -> float:
-    """The share of rows that dissent from their neighbours, among the quarter whose neighbours agree the most.
+    """The share of rows that dissent from their neighbours, among those whose neighbours agree the most.
 
-    Overlapping classes dissent only near their borders, but random errors dissent everywhere. The estimate is lowered
-    by two standard errors, and is zero if that leaves little.
+    Overlapping classes dissent only near their borders, but random errors dissent everywhere. The estimate is zero
+    unless it is clearly more than negligible.
     """
-    if len(points) < 10 * NEIGHBOURS:
+    n_classes, order = int(labels.max()) + 1, rng.permutation(len(points))
+    points, labels = points[order], labels[order]
+    count = min(MOST_NEIGHBOURS, min(len(points), SURVEYED) // (5 * n_classes))
+    if count < LEAST_NEIGHBOURS:
         return 0.0
-    queries = rng.permutation(len(points))[:QUERIES]
-    nearest = np.concatenate([_nearest(points, part) for part in np.array_split(queries, 1 + len(queries) // 128)])
-    theirs = labels[nearest]
-    agreement = (theirs[:, :, None] == theirs[:, None, :]).sum(axis=2)
-    majority = theirs[np.arange(len(queries)), agreement.argmax(axis=1)]
-    clear = np.argsort(-agreement.max(axis=1), kind="stable")[: len(queries) // 4]
-    dissent = float(np.mean(labels[queries[clear]] != majority[clear]))
-    noise = dissent - 2 * np.sqrt(dissent * (1 - dissent) / len(clear))
-    return float(noise) if NEGLIGIBLE < noise and dissent < MOST else 0.0
+    queries = np.arange(min(QUERIES, len(points)))
+    cells = labels[_nearest(points[:SURVEYED], queries, count)] + n_classes * queries[:, None]
+    tallies = np.bincount(cells.ravel(), minlength=len(queries) * n_classes).reshape(-1, n_classes)
+    clear = np.argsort(-tallies.max(axis=1), kind="stable")[: int(CLEAR_SHARE * len(queries))]
+    expected = tallies.argmax(axis=1)
+    if not _clear_share(labels[clear] != expected[clear]):
+        return 0.0
+    # Small islands of a class dissent too, but their very closest rows side with them.
+    clear = clear[(labels[_nearest(points, clear, CLOSEST)] == expected[clear, None]).all(axis=1)]
+    return _clear_share(labels[clear] != expected[clear])
 
 
-def _nearest(points: Points, queries: Array) -> Array:
-    affinity = points[queries].gram(points)
-    affinity[np.arange(len(queries)), queries] = -1
-    return np.argpartition(affinity, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS:]
+def _clear_share(dissents: Array) -> float:
+    if len(dissents) < 30:
+        return 0.0
+    share = float(dissents.mean())
+    return share if NEGLIGIBLE + 2 * np.sqrt(share * (1 - share) / len(dissents)) < share < MOST else 0.0
+
+
+def _nearest(points: Points, queries: Array, count: int) -> Array:
+    nearest = []
+    for part in np.array_split(queries, 1 + len(queries) // 64):
+        affinity = points[part].gram(points)
+        affinity[np.arange(len(part)), part] = -1
+        nearest.append(np.argpartition(affinity, -count, axis=1)[:, -count:].copy())
+    return np.concatenate(nearest)

@@ -41,16 +41,16 @@ def assemble(
     run.identity = options.plain() | {"the data": data.digest, "the rows held out": holds_out}
 
     with one_blas_thread():
-        outcome = select(training, options, class_weight, run, point and _child_at(point))
+        outcome = select(training, options, class_weight, run, None if point is None else _child_at(point))
         threads = Parallel(run.n_jobs, require="sharedmem", batch_size=1)
         with run.phase("report"):
             scores = None
             if unseen is not None:
                 scores = report_on(unseen, source, training, outcome, options, run)
             elif report and len(data.rows) < SMALL_ROWS:
-                scores = cross_validate(data, options, class_weight, run, threads)
+                scores = cross_validate(data, options, class_weight, run)
         with run.phase("suspects"):
-            suspects = find_suspects(data, outcome.scaler, outcome.model, outcome.problem.noise, threads, run.deadline)
+            suspects = find_suspects(data, outcome.scaler, outcome.model, outcome.posed.noise, threads, run.deadline)
 
     weights = dict(zip(data.classes.tolist(), class_weight.tolist(), strict=True)) if options.class_weight else None
     frontier = _frontier(outcome, options, weights)
@@ -68,7 +68,7 @@ def assemble(
         report=scores,
         frontier=frontier,
         suspects=suspects,
-        label_noise=outcome.problem.noise,
+        label_noise=outcome.posed.noise,
         history=outcome.history,
         stop_reason=outcome.stop_reason,
         class_counts=data.class_counts(),

@@ -1,41 +1,79 @@
-"""Which of the subsets that the search saw to return."""
+"""Which of the subsets that the search saw to return, and its last education on all training rows."""
 
 import numpy as np
 
-from memetic.evolution.individual import Individual
+from memetic.data.types import Array
+from memetic.evolution.fitness import evaluate, fit
+from memetic.evolution.guided import Course, complete, educate
+from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import Problem
+from memetic.evolution.pupil import enrol
+from memetic.evolution.stopping import LARGE_ERROR, Deadline
+from memetic.selection.task import rejoined
 from memetic.selection.tuning import is_clearly_lower
+from memetic.svm.settings import Settings
 
-SLACK = 0.01  # of the training error: a smaller difference is not worth rows
+SLACK = 0.005  # of the error: a smaller difference is not worth rows
+FEW_IN_DOUBT = 3  # rows for each member
 
 
 def choose(frontier: list[Individual], problem: Problem, metric: str) -> Individual:
-    """The smallest that is as good as the best, where the best is the fittest that unseen rows do not refute."""
+    """The smallest that is as good as the best, which is the fittest that the validation rows do not refute.
+
+    They refute by the loss, unless `metric` names an accuracy.
+    """
     weights = problem.weigh(problem.validation).weights
-    if not len(weights):
-        best = min(frontier, key=lambda individual: individual.error)
-        return min((other for other in frontier if other.error <= (1 + SLACK) * best.error), key=len)
 
-    def is_worse(individual: Individual, other: Individual, errors: float) -> bool:
-        return is_clearly_lower(weights * other.unseen_losses, weights * individual.unseen_losses, errors)
+    def costs(individual: Individual) -> Array:
+        return weights * (individual.unseen_losses if metric == "auc" else ~individual.unseen_hits)
 
-    def misses_more(individual: Individual, other: Individual) -> bool:
-        return is_clearly_lower(weights * ~other.unseen_hits, weights * ~individual.unseen_hits)
-
-    leader = min(frontier, key=lambda individual: float(np.dot(weights, individual.unseen_losses)))
-    best = min((other for other in frontier if not is_worse(other, leader, 1)), key=lambda individual: individual.error)
+    leader = min(frontier, key=lambda individual: float(costs(individual).sum()))
+    standing = [other for other in frontier if not is_clearly_lower(costs(leader), costs(other))]
+    best = min(standing, key=lambda individual: individual.error)
     as_good = (
         other
-        for other in frontier
-        if other.error <= (1 + SLACK) * best.error and not is_worse(other, best, 1) and not misses_more(other, best)
+        for other in standing
+        if other.error <= best.error + SLACK * min(best.error, LARGE_ERROR)
+        and not is_clearly_lower(weights * ~best.unseen_hits, weights * ~other.unseen_hits)
     )
     return min(as_good, key=len)
 
 
-def prefers_whole(chosen: Individual, whole: Individual, problem: Problem) -> bool:
-    """Whether to keep all support vectors of a small data set, whose few rows a search can fit by chance.
+def whole_instead(
+    chosen: Individual, problem: Problem, settings: Settings, ceiling: int
+) -> tuple[Individual, Child] | None:
+    """All support vectors of a small data set, without and with its validation rows, unless `chosen` holds its own.
 
-    The smaller subset must hold its own on validation rows; with none, it cannot.
+    A search can fit few rows by chance. It is taken to have done so if it does far better on them than on the
+    validation rows, or if there are none to tell.
     """
+    rows = _support_of_all(rejoined(problem), settings)
+    if len(rows) > ceiling:
+        return None
+    whole = evaluate(problem, Child(_support_of_all(problem, settings), settings), by_loss=True)
     weights = problem.weigh(problem.validation).weights
-    return not len(weights) or is_clearly_lower(weights * whole.unseen_losses, weights * chosen.unseen_losses)
+    is_trusted = (
+        len(weights)
+        and np.average(chosen.unseen_losses, weights=weights) < 2 * chosen.loss + 0.02
+        and not is_clearly_lower(weights * whole.unseen_losses, weights * chosen.unseen_losses)
+    )
+    return None if is_trusted else (whole, Child(rows, settings, is_exact=whole.is_exact))
+
+
+def graduate(
+    chosen: Individual, problem: Problem, course: Course, deadline: Deadline, rng: np.random.Generator
+) -> Child:
+    """Let the validation rows rejoin. If few rows are then in doubt, admit them: cheap cover for unseen ones."""
+    problem, child = rejoined(problem), chosen.as_child()
+    limit = min(course.ceiling, 2 * len(chosen))
+    pupil = enrol(problem, child, limit, rng)
+    if pupil.lesson.weights[pupil.margins.min(axis=1) < course.doubt].sum() <= FEW_IN_DOUBT * len(pupil):
+        completed = complete(pupil, limit, course.doubt, rng, deadline)
+        if completed.total_loss <= pupil.total_loss and completed.n_wrong <= pupil.n_wrong:
+            return completed.as_child(child)
+    return educate(problem, child, course, rng, deadline)
+
+
+def _support_of_all(problem: Problem, settings: Settings) -> Array:
+    rows = np.sort(np.concatenate(problem.groups))
+    return rows[fit(problem, Child(rows, settings))[0].support()]

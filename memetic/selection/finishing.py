@@ -12,7 +12,7 @@ from memetic.selection.tuning import is_clearly_lower
 from memetic.svm.calibration import Calibration, calibrate
 from memetic.svm.loss import Loss
 from memetic.svm.machine import Machine
-from memetic.svm.refit import Refit, refit_cost
+from memetic.svm.refit import MAX_PAIRS, Refit, refit_cost
 from memetic.svm.solver import train
 
 EXACT_ROWS = 3000  # past this, float64 only where float32 is too coarse
@@ -20,7 +20,6 @@ FINAL_EFFORT = 3000
 CALIBRATION_ROWS = 20_000
 RIDGES = (0.3, 0.03, 0.003, 0.0003)
 MAX_REFIT_COST = 1.2e12
-MAX_REFIT_PAIRS = 1000
 
 
 def solve_exactly(problem: Problem, child: Child, tolerance: float) -> Machine:
@@ -55,7 +54,7 @@ def refitted(
     if (
         outside.sum() < 50
         or child.settings.kernel.name == "sigmoid"  # it has no norm to penalize
-        or math.comb(problem.n_classes, 2) > MAX_REFIT_PAIRS
+        or math.comb(problem.n_classes, 2) > MAX_PAIRS
         or refit_cost(machine, sizes) > MAX_REFIT_COST
         or deadline()
     ):
@@ -65,9 +64,6 @@ def refitted(
     points = child.settings.embed(problem.data[np.append(sample.rows, judges.rows)], child.is_exact)
     labels, weights = np.append(sample.labels, judges.labels), np.append(sample.weights, judges.weights)
     is_judge, loss = np.arange(len(points)) >= len(sample.rows), Loss(problem.noise)
-    if problem.noise:
-        margins = machine.margins(basis, points, labels)
-        weights = weights * (loss.fitted(margins, weights).beliefs(margins)[1] > 0.5)
 
     refit, best = Refit(machine, basis, points, labels), None
     for ridge in RIDGES:

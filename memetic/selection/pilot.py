@@ -7,7 +7,7 @@ from scipy import sparse
 
 from memetic.data.scaling import WIDE
 from memetic.data.types import Matrix
-from memetic.evolution.problem import Problem
+from memetic.evolution.problem import PANEL_ROWS, Problem
 from memetic.evolution.stopping import Deadline
 from memetic.geometry.feature_weights import learn_feature_weights
 from memetic.geometry.noise import estimate_label_noise
@@ -22,7 +22,7 @@ SURVEY_ROWS = 10_000
 
 def with_noise(problem: Problem, rng: np.random.Generator) -> Problem:
     """The problem with its label noise estimated."""
-    survey = problem.draw(SURVEY_ROWS, rng)
+    survey = problem.draw(PANEL_ROWS, rng)
     X = problem.data[survey.rows]
     points = Kernel("rbf", 1 / _total_variance(X)).embed(X)
     return replace(problem, noise=estimate_label_noise(points, survey.labels, rng))
@@ -59,7 +59,9 @@ def run_pilot(problem: Problem, options: Options, deadline: Deadline, rng: np.ra
         if judges is not None:
             unseen = ~np.isin(survey.rows, judges)
             weights = learn_feature_weights(X[unseen], survey.labels[unseen], rng, deadline)
-            weighted, weighted_losses = tune(trial, replace(settings, feature_weights=weights), tunes_C, True, deadline)
+            variants = (replace(settings, feature_weights=weights**power) for power in (0.5, 1))
+            tuned = (tune(trial, variant, tunes_C, True, deadline) for variant in variants)
+            weighted, weighted_losses = min(tuned, key=lambda outcome: float(outcome[1].mean()))
             if is_clearly_lower(weighted_losses, losses):
                 return weighted
     return settings

@@ -1,6 +1,6 @@
 """One selection on training rows, from scaling to the finished model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,21 +8,20 @@ from joblib import Parallel
 
 from memetic.data.scaling import Scaler
 from memetic.data.types import Array
-from memetic.evolution.fitness import evaluate, fit
-from memetic.evolution.guided import Course, educate
+from memetic.evolution.fitness import evaluate
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import Problem
 from memetic.evolution.search import Search
-from memetic.selection.choice import choose, prefers_whole
+from memetic.selection.choice import choose, graduate, whole_instead
 from memetic.selection.finishing import calibrated, refitted, solve_exactly, with_threshold
 from memetic.selection.options import Options
 from memetic.selection.pilot import run_pilot, with_noise
 from memetic.selection.run import Run
-from memetic.selection.task import Labelled, pose_problem, rejoined
+from memetic.selection.task import Labelled, pose_problem
+from memetic.selection.teacher import without_wrong_labels
 from memetic.svm.calibration import Calibration
 from memetic.svm.machine import Machine
 from memetic.svm.model import Model
-from memetic.svm.settings import Settings
 
 SMALL_ROWS = 2000
 PILOT_SHARE = 0.3  # of a time limit
@@ -30,7 +29,8 @@ PILOT_SHARE = 0.3  # of a time limit
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    problem: Problem
+    posed: Problem
+    problem: Problem  # as it was searched: less any wrong labels
     child: Child
     source: Individual  # the child as it was before the validation rows rejoined
     scaler: Scaler
@@ -38,9 +38,9 @@ class Outcome:
     model: Model
     support: Array
     adjustment: str | None
-    frontier: list[Individual]
-    history: list[dict[str, Any]]
-    stop_reason: str
+    frontier: list[Individual] = field(default_factory=list)
+    history: list[dict[str, Any]] = field(default_factory=list)
+    stop_reason: str = "converged"
 
 
 def select(data: Labelled, options: Options, class_weight: Array, run: Run, given: Child | None = None) -> Outcome:
@@ -48,32 +48,40 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
     rng = np.random.default_rng([options.random_state, 1 << 32])
     state = run.resume()
     with run.phase("prepare"):
-        problem = with_noise(pose_problem(data, options, class_weight, rng), rng)
+        problem = posed = with_noise(pose_problem(data, options, class_weight, rng), rng)
     if given is not None:
         source = evaluate(problem, given, by_loss=True)
-        return _finish(data, problem, source.as_child(), source, options, run, [], [], "taken from the frontier")
+        outcome = _finish(data, problem, source.as_child(), source, options, run)
+        return replace(outcome, stop_reason="taken from the frontier")
 
     with run.phase("tune"):
         settings = run_pilot(problem, options, run.deadline.after_share(PILOT_SHARE), rng)
+        if options.configuration.guided:
+            problem, settings = without_wrong_labels(
+                problem, settings, options, run.deadline.after_share(PILOT_SHARE), rng
+            )
     method, is_small = options.configuration, problem.n_rows + len(problem.validation) <= SMALL_ROWS
     tunes_gamma = options.gamma is None and settings.kernel.name != "linear"
-    search = Search(method, settings, options.C is None, tunes_gamma, options.max_size, options.random_state)
+    search = Search(
+        method,
+        settings,
+        options.C is None,
+        tunes_gamma,
+        options.scale == "auto",
+        options.max_size,
+        options.random_state,
+    )
     with run.phase("search"):
         with Parallel(1 if is_small else run.n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
             state, reason = search.run(problem, parallel, run.deadline, state, run.observe)
         source = choose(list(state.frontier), problem, options.metric)
-        child = source.as_child()
-        if (
-            method.guided
-            and is_small
-            and len(whole := _support_of_all(rejoined(problem), settings)) <= (options.max_size or np.inf)
-        ):
-            unaided = evaluate(problem, Child(_support_of_all(problem, settings), settings), by_loss=True)
-            if prefers_whole(source, unaided, problem):
-                source, child = unaided, Child(whole, settings, is_exact=unaided.is_exact)
-        if len(problem.validation) and child.start is not None and not run.deadline():
-            child = educate(rejoined(problem), child, Course.last(len(child.rows)), rng, run.deadline)
-    return _finish(data, problem, child, source, options, run, list(state.frontier), list(state.logbook), reason)
+        child, course = source.as_child(), search.course(problem, len(source))
+        if method.guided and is_small and (whole := whole_instead(source, problem, settings, course.ceiling)):
+            source, child = whole
+        elif len(problem.validation) and reason == "converged":
+            child = graduate(source, problem, course, run.deadline.after_share(0.5), rng)
+    outcome = _finish(data, problem, child, source, options, run)
+    return replace(outcome, posed=posed, frontier=list(state.frontier), history=list(state.logbook), stop_reason=reason)
 
 
 def build_model(
@@ -88,22 +96,7 @@ def build_model(
     ), rows
 
 
-def _support_of_all(problem: Problem, settings: Settings) -> Array:
-    rows = np.sort(np.concatenate(problem.groups))
-    return rows[fit(problem, Child(rows, settings))[0].support()]
-
-
-def _finish(
-    data: Labelled,
-    problem: Problem,
-    child: Child,
-    source: Individual,
-    options: Options,
-    run: Run,
-    frontier: list[Individual],
-    history: list[dict[str, Any]],
-    reason: str,
-) -> Outcome:
+def _finish(data: Labelled, problem: Problem, child: Child, source: Individual, options: Options, run: Run) -> Outcome:
     rng = np.random.default_rng([options.random_state, 2 << 32])
     with run.phase("finish"):
         machine, calibration = solve_exactly(problem, child, options.tol), calibrated(problem, source, rng)
@@ -118,4 +111,4 @@ def _finish(
         ):
             adjustment = "refit"
         model, support = build_model(data, scaler, child, *adjusted) if adjusted else (stock, support)
-    return Outcome(problem, child, source, scaler, stock, model, support, adjustment, frontier, history, reason)
+    return Outcome(problem, problem, child, source, scaler, stock, model, support, adjustment)

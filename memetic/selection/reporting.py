@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from memetic.data.sampling import deal_folds, draw_stratified
 from memetic.data.types import Array
@@ -20,7 +19,7 @@ from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
 from memetic.svm.scores import margins_and_votes, roc_curve, score
 
-FOLDS = 5
+FOLDS = 4
 START_C = 16.0
 LEAST_ROWS = 10  # to cross-validate
 TUNING_ROWS = 1500
@@ -34,7 +33,7 @@ def report_on(unseen: Labelled, source: str, data: Labelled, outcome: Outcome, o
     return _summarize(unseen, source, _judge(unseen, data, outcome, options, run.deadline))
 
 
-def cross_validate(data: Labelled, options: Options, class_weight: Array, run: Run, threads: Parallel) -> Report | None:
+def cross_validate(data: Labelled, options: Options, class_weight: Array, run: Run) -> Report | None:
     """Repeat the whole selection without each fold. None if the rows are too few, or time runs out."""
     folds = deal_folds(data.labels[data.rows], FOLDS, np.random.default_rng([options.random_state, 3 << 32]))
     held = [data.rows[folds == fold] for fold in range(FOLDS) if fold in folds]
@@ -52,8 +51,8 @@ def cross_validate(data: Labelled, options: Options, class_weight: Array, run: R
             else _judge(data.only(rows), rest, outcome, options, run.deadline)
         )
 
-    by_fold = threads(delayed(judge_fold)(rows) for rows in held)
-    if None in by_fold:
+    by_fold = [verdicts for rows in held if (verdicts := judge_fold(rows))]
+    if len(by_fold) < len(held):
         return None
     verdicts = [
         (np.concatenate([m for m, _ in parts]), np.concatenate([p for _, p in parts]))
@@ -72,7 +71,7 @@ def _judge(unseen: Labelled, data: Labelled, outcome: Outcome, options: Options,
 def _random_model(data: Labelled, outcome: Outcome, options: Options, deadline: Deadline) -> Model:
     """An SVM on as many random rows, with the same scaling and kernel. What the user left open is tuned for it."""
     rng = np.random.default_rng([options.random_state, 4 << 32])
-    problem, size = rejoined(outcome.problem), len(outcome.child.rows)
+    problem, size = rejoined(outcome.posed), len(outcome.child.rows)
     child = Child(
         draw_stratified(problem.groups, size, rng),
         replace(outcome.child.settings, C=options.C or min(outcome.child.settings.C, START_C)),

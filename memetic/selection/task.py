@@ -17,6 +17,7 @@ from memetic.data.types import Array, Matrix
 from memetic.evolution.problem import Problem
 from memetic.selection.options import Options
 
+LEAST_CLASS_SHARE = 0.01  # of a mean class's weight: AUC counts all classes alike, so none may be worth nothing
 COLLAPSED_ROWS = 1_000_000  # past this, the search reads samples, in which duplicates hardly meet
 VALIDATION_SHARE, MIN_VALIDATION_ROWS, MAX_VALIDATION_ROWS = 0.1, 100, 10_000
 
@@ -85,6 +86,8 @@ def pose_problem(data: Labelled, options: Options, class_weight: Array, rng: np.
     rows, copies = _collapse_duplicates(data)
     totals = np.bincount(data.labels[data.rows], data.weights[data.rows])
     emphasis = 1 / totals if options.metric == "balanced" and options.class_weight is None else class_weight
+    if options.metric == "auc" and options.class_weight is None:
+        emphasis = np.maximum(1, LEAST_CLASS_SHARE * totals.mean() / totals)
     emphasis = emphasis * len(rows) / (emphasis @ totals)
 
     count = min(MAX_VALIDATION_ROWS, max(VALIDATION_SHARE * len(rows), min(len(rows) / 4, 500)))

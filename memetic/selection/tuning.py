@@ -13,7 +13,7 @@ from memetic.svm.loss import Loss
 from memetic.svm.settings import Settings
 from memetic.svm.solver import train
 
-JUDGE_ROWS = 3000
+JUDGE_ROWS = 6000
 FOLDS = 4
 EFFORT = 30  # solver steps for each row; settings that need more are poor starts anyway
 MAX_STEPS = 8
@@ -66,7 +66,7 @@ def tune(
                     return seen[best]
                 settings = start.scaled(C=4.0 ** at[0], gamma=2.5 ** at[1])
                 seen[at] = settings, trial.losses(settings)
-                if not seen[at][1].mean() < 0.995 * seen[best][1].mean():
+                if not seen[at][1].mean() < 0.99 * seen[best][1].mean():
                     break
                 best, improved = at, True
     return seen[best]

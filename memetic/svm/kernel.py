@@ -12,7 +12,7 @@ from memetic.svm.tiles import Packed, pack_dense, products
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid")  # in the order of svm-train's -t
 PACKED_COLUMNS = 84  # dense rows that are wider multiply faster through BLAS
-BLAS_ENTRIES = 1 << 18  # of one tile there
+BLAS_ENTRIES = 1 << 16  # of one tile there
 
 
 @dataclass(frozen=True)
@@ -131,5 +131,5 @@ class Points:
 
 
 def _spans(length: int, other_length: int) -> list[slice]:
-    step = max(64, BLAS_ENTRIES // max(1, other_length))
+    step = max(32, BLAS_ENTRIES // max(1, other_length))
     return [slice(start, start + step) for start in range(0, length, step)]

@@ -19,6 +19,7 @@ class Loss:
 
     noise: float = 0.0
     sharpness: float = 2.0
+    most: float = MAX_SHARPNESS
 
     def of_rows(self, margins: Array) -> Array:
         _, total = self._odds(margins)
@@ -40,7 +41,7 @@ class Loss:
             mean = _row_sums(pull)
             spread = _row_sums(pull * margins) - mean**2
             step = float((weights * trust) @ mean) / (float((weights * trust) @ spread) + 1e-9)
-            sharpness = min(max(loss.sharpness + step, loss.sharpness / 2), 2 * loss.sharpness, MAX_SHARPNESS)
+            sharpness = min(max(loss.sharpness + step, loss.sharpness / 2), 2 * loss.sharpness, self.most)
             loss, change = replace(loss, sharpness=sharpness), abs(sharpness / loss.sharpness - 1)
             if change < 0.02:
                 break

@@ -49,7 +49,11 @@ class Machine:
 
     def rounding(self, basis: Points) -> float:
         """About how far float32 is off in a decision value."""
-        return float(np.linalg.norm(np.abs(self.alpha).max(axis=1) * basis.rounding()))
+        errors = np.abs(self.alpha).max(axis=1) * basis.rounding()
+        if basis.kernel.name != "rbf":
+            return float(np.linalg.norm(errors))
+        near = basis[:: 1 + len(basis) // 32].gram(basis)  # only the rows near a point add to its error
+        return float(np.linalg.norm(near * errors, axis=1).max())
 
     def margins(self, basis: Points, points: Points, labels: Array) -> Array:
         """Each point's decision values for its own class against each other: shape (len(points), classes - 1)."""

@@ -10,6 +10,7 @@ from memetic.data.types import Array
 from memetic.svm.kernel import Points
 from memetic.svm.machine import Machine, members_by_class
 
+MAX_PAIRS = 1000  # of classes, which are refitted one at a time
 MAX_STEPS = 12
 CHUNK_VALUES = 1 << 22
 

@@ -1,6 +1,6 @@
 """Sequential minimal optimization with second-order working sets (Fan, Chen and Lin, 2005), compiled.
 
-Maximizes `y·β - β·Kβ / 2` subject to `Σβ = 0` and `low ≤ β ≤ high`, where `β = yα`. The gradient is `y - Kβ`.
+Maximizes `y·β - β·Kβ / 2` subject to `Σβ = 0` and `low ≤ β ≤ high`, where β is y times alpha. The gradient is `y - Kβ`.
 """
 
 import numpy as np
@@ -66,6 +66,8 @@ def make_feasible(low: Array, high: Array, beta: Array) -> None:
         beta[t] = min(max(beta[t], low[t]), high[t])
         positive += max(beta[t], 0.0)
         negative -= min(beta[t], 0.0)
+    if abs(positive - negative) < 1e-12 * positive:
+        return
     for t in range(len(beta)):
         if beta[t] > 0 and positive > negative:
             beta[t] *= negative / positive

@@ -1,0 +1,49 @@
+"""Settings for a fresh start at a fine scale.
+
+A small subset needs a wide kernel, and small steps from there never reach structure that only thousands of rows can
+draw. A kernel vote shows cheaply whether there is any.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from memetic.evolution.problem import Problem
+from memetic.evolution.stopping import Deadline
+from memetic.geometry.vote import Outcome, Vote
+from memetic.svm.settings import Settings
+
+VOTERS, QUERIES = 30_000, 1200
+WIDENINGS = (8, 24)  # an SVM wants a wider kernel than a vote does
+HARD_C = 100.0
+
+
+@dataclass(frozen=True, eq=False)
+class Scout:
+    problem: Problem
+    settings: Settings  # the search's first
+    tunes_C: bool
+    may_weigh: bool
+    seed: int
+
+    @cached_property
+    def _vote(self) -> Vote:
+        rng = np.random.default_rng(self.seed)
+        sample = self.problem.draw(VOTERS + QUERIES, rng)
+        asked, voting = np.split(rng.permutation(len(sample.rows)), [min(QUERIES, len(sample.rows) // 4)])
+        ballots = np.eye(self.problem.n_classes, dtype=np.float32)[sample.labels[voting]] * sample.weights[voting, None]
+        voters, queries = self.problem.data[sample.rows[voting]], self.problem.data[sample.rows[asked]]
+        return Vote(voters, ballots, queries, sample.labels[asked], sample.weights[asked])
+
+    @cached_property
+    def first_look(self) -> Outcome:
+        return self._vote.best_width(self.settings.scaled(gamma=32))
+
+    def fine_settings(self, deadline: Deadline) -> list[Settings]:
+        best = self.first_look
+        if self.may_weigh and not self.problem.data.is_sparse:
+            graded = np.flatnonzero([len(np.unique(column)) > 2 for column in self._vote.queries.T])
+            best = self._vote.best_weights(best, graded, deadline)
+        settings = replace(best.settings, C=HARD_C) if self.tunes_C else best.settings
+        return [settings.scaled(gamma=1 / widening) for widening in WIDENINGS]
