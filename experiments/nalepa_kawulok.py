@@ -1,0 +1,205 @@
+"""Nalepa and Kawulok (2016): The Smaller, the Better
+
+The source is a two-page abstract. It states findings but no figures, formulas or list of sets, so each part gives its
+finding in words, PCA²MA is our reconstruction, and the sets are our choice, cut to `--rows` training rows.
+Every method has the same ceiling, `--max-size`; a search may stop below it.
+Scores are those of a stock SVC trained on the chosen rows, on test rows. A ± is the standard deviation over seeds.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+import memetic
+from harness.command import Args, make_parser, output_file, run
+from harness.markdown import print_picture, print_table, spread
+from harness.sets import Split, load
+from harness.trials import Trial, select
+from memetic.comparison.significance import holm, repeats_needed, wilcoxon
+from memetic.evolution.methods import METHODS, Method
+from memetic.report.plots import plot_subset
+
+DRAWN = ("2d/linear_dot", "2d/many_pools", "2d/mixed", "2d/the_X")
+QUICK_SIZE = 20
+LONE = Method(population=1, guided=True)
+VARIANTS = {
+    "neither (MASVM)": METHODS["masvm"],
+    "candidates": Method(growth="best"),
+    "new adaptation": Method(candidates=False),
+    "both (PCA²MA)": METHODS["pca2ma"],
+    "guided": METHODS["guided"],
+    "guided, no population": LONE,
+}
+SUMMARY = ["rows", "support vectors", "AUC", "accuracy", "seconds"]
+
+
+def ablation(args: Args) -> None:
+    """Published: the candidates and the new adaptation each help, and both together do best.
+
+    Guided education is ours. The unguided variants seek AUC alone, so their own threshold may be poor.
+    In a set of a few thousand rows most are candidates, so there that part can change little.
+    """
+    runs = {(name, label): _trials(args, name, VARIANTS[label]) for name, label in product(_sets(args), VARIANTS)}
+    print_table(["set", "variant", *SUMMARY], ([*key, *_summary(trials)] for key, trials in runs.items()))
+    aucs = {label: [t.scores.auc for name in _sets(args) for t in runs[name, label]] for label in VARIANTS}
+    neither, candidates, adaptation, both, guided, lone = VARIANTS
+    _print_tests(aucs, [(candidates, neither), (adaptation, neither), (both, neither), (guided, both), (guided, lone)])
+
+
+def equal_time(args: Args) -> None:
+    """Not in the source: does guided education need its population?
+
+    The population is cut to the time that the lone climber took. Then the climber starts afresh until it has had the
+    population's time, and keeps the run that is most accurate on training rows.
+    """
+
+    def rows() -> Iterator[list[Any]]:
+        for name in _sets(args):
+            split, size = _split(args, name), _size(args)
+            guided, lone = _trials(args, name, METHODS["guided"]), _trials(args, name, LONE)
+            cut = [select(split, i, args.jobs, max_size=size, time_limit=t.seconds) for i, t in enumerate(lone)]
+            restarted = [_restarted(first, t.seconds, args.jobs) for first, t in zip(lone, guided, strict=True)]
+            yield [name, "lone climber", *_summary(lone)]
+            yield [name, "population, in the climber's time", *_summary(cut)]
+            yield [name, "population", *_summary(guided)]
+            yield [name, "lone climber, in the population's time", *_summary(restarted)]
+
+    print_table(["set", "search", *SUMMARY], rows())
+
+
+def rivals(args: Args) -> None:
+    """Published: PCA²MA has the highest AUC of the evolutionary methods, and mostly passes the best of the others.
+
+    The nearest-enemy rule stands in for the source's geometric method. Each rival's C and gamma are tuned for its rows.
+    """
+    methods = ["guided", "pca2ma", "masvm", "gasvm", "random", "nearest-enemy", "full"]
+    results = {name: _compare(args, _split(args, name), methods) for name in _sets(args)}
+    print_table(["set", "method", *SUMMARY], (row for name in results for row in _outcomes(name, results[name])))
+    aucs = {m: np.concatenate([result.values(m, "auc", _size(args)) for result in results.values()]) for m in methods}
+    for first in (0, 1):
+        _print_tests(aucs, [(methods[first], rival) for rival in methods[first + 1 :]])
+
+
+def stability(args: Args) -> None:
+    """Published: independent runs end very alike, and the search could safely stop sooner than it does.
+
+    A search has converged once its best AUC on training rows is within 0.001 of its last.
+    """
+
+    def row(name: str, method: str) -> list[Any]:
+        trials = _trials(args, name, METHODS[method])
+        aucs, subsets = [t.scores.auc for t in trials], [set(t.selection.indices) for t in trials]
+        shared = [len(a & b) / len(a | b) for a, b in combinations(subsets, 2)]
+        histories = [t.selection.history for t in trials]
+        converged = [next(e["seconds"] for e in h if e["auc"] >= h[-1]["auc"] - 0.001) for h in histories]
+        times = spread(converged, 2), spread([h[-1]["seconds"] for h in histories], 2)
+        return [name, method, spread(aucs), min(aucs), max(aucs), spread(shared, 2) if shared else None, *times]
+
+    header = ["set", "method", "AUC", "lowest", "highest", "shared rows (Jaccard)", "converged at, s", "stopped at, s"]
+    print_table(header, (row(name, method) for name in _sets(args) for method in ("pca2ma", "guided")))
+
+
+def noise(args: Args) -> None:
+    """Published: a small set can beat the whole by leaving mislabelled rows out.
+
+    A share of the first set's training labels is flipped at random. Its test labels stay as they are.
+    """
+    name = _sets(args)[0]
+    clean = _split(args, name)
+    draws = np.random.default_rng(0).random(len(clean.y))
+
+    def rows() -> Iterator[list[Any]]:
+        for share in (0.2,) if args.quick else (0, 0.1, 0.2, 0.3):
+            noisy = clean._replace(y=np.where(draws < share, 1 - clean.y, clean.y))
+            methods = ["guided", "pca2ma", "random", "full"]
+            yield from _outcomes(f"{name}, {share:.0%} flipped", _compare(args, noisy, methods))
+
+    print_table(["set", "method", *SUMMARY], rows())
+
+
+def pictures(args: Args) -> None:
+    """Published: the chosen rows need not follow a geometric pattern.
+
+    The drawn sets are Dudzik's, from the same group's later work.
+    """
+    names, methods = DRAWN[:1] if args.quick else DRAWN, ("pca2ma", "guided")
+    figure, rows = Figure((6 * len(methods), 5 * len(names)), layout="constrained"), []
+    axes = figure.subplots(len(names), len(methods), squeeze=False).flat
+    for ax, (name, method) in zip(axes, product(names, methods), strict=True):
+        trial = _trial(name, args.quick, args.rows, _size(args), METHODS[method], 0, args.jobs)
+        plot_subset(trial.selection, trial.split.X, trial.split.y, ax).set_title(f"{name}: {method}", loc="left")
+        rows.append([name, method, *_summary([trial])])
+    print_table(["set", "method", *SUMMARY], rows)
+    print_picture(figure, output_file(args, "drawn-sets.png"))
+
+
+def _sets(args: Args) -> list[str]:
+    return args.sets.split(",")[: 1 if args.quick else None]
+
+
+def _split(args: Args, name: str) -> Split:
+    return load(name, args.quick).at_most(args.rows)
+
+
+def _size(args: Args) -> int:
+    return QUICK_SIZE if args.quick else args.max_size
+
+
+def _trials(args: Args, name: str, method: Method) -> list[Trial]:
+    return [_trial(name, args.quick, args.rows, _size(args), method, i, args.jobs) for i in range(args.repeats)]
+
+
+@cache  # parts that are run together share their selections
+def _trial(name: str, quick: bool, rows: int, size: int, method: Method, seed: int, jobs: int) -> Trial:
+    return select(load(name, quick).at_most(rows), seed, jobs, max_size=size, method=method)
+
+
+def _restarted(first: Trial, seconds: float, jobs: int) -> Trial:
+    split, options, trials = first.split, first.selection.options, [first]
+    while (left := seconds - sum(t.seconds for t in trials)) > 0:
+        seed = options["random_state"] + 1000 * len(trials)
+        trials.append(select(split, seed, jobs, max_size=options["max_size"], method=LONE, time_limit=left))
+    best = max(trials, key=lambda t: t.scores_on(split.X, split.y).accuracy)
+    return Trial(split, best.selection, sum(t.seconds for t in trials))
+
+
+def _compare(args: Args, split: Split, methods: list[str]) -> memetic.Comparison:
+    options = {"sizes": [_size(args)], "repeats": args.repeats, "random_state": 0, "n_jobs": args.jobs}
+    return memetic.compare_methods(split.X, split.y, test=split.test, methods=methods, **options)
+
+
+def _summary(trials: list[Trial]) -> list[str]:
+    figures = [(t.rows, t.stock.n_support, t.scores.auc, t.scores.accuracy, t.seconds) for t in trials]
+    return _cells(zip(*figures, strict=True))
+
+
+def _outcomes(title: str, result: memetic.Comparison) -> Iterator[list[str]]:
+    fields = ("rows", "support_vectors", "auc", "accuracy", "seconds")
+    for method in result.methods:
+        yield [title, method, *_cells(result.values(method, field, result.sizes[0]) for field in fields)]
+
+
+def _cells(columns: Iterable[Any]) -> list[str]:
+    return [spread(values, digits) for values, digits in zip(columns, (0, 0, 4, 4, 1), strict=True)]
+
+
+def _print_tests(aucs: dict[str, Any], pairs: list[tuple[str, str]]) -> None:
+    gaps = [np.subtract(aucs[a], aucs[b]) for a, b in pairs]
+    count, needed = len(gaps[0]), repeats_needed(len(pairs))
+    caveat = f" That is too few: significance takes {needed}." if count < needed else ""
+    print(f"Two-tailed Wilcoxon tests on test AUC, pooled over sets and seeds. Paired runs: {count}.{caveat}\n")
+    tests = zip(pairs, gaps, holm([wilcoxon(gap)[0] for gap in gaps]), strict=True)
+    rows = ([*pair, f"{gap.mean():+.4f}", int((gap > 0).sum()), int((gap < 0).sum()), p] for pair, gap, p in tests)
+    print_table(["method", "against", "mean difference", "wins", "losses", "p, with Holm's correction"], rows)
+
+
+if __name__ == "__main__":
+    parser = make_parser(__doc__, repeats=3)
+    parser.add_argument("--sets", default="svmguide1,ijcnn1,2d/many_pools", help="two-class sets: %(default)s")
+    parser.add_argument("--rows", type=int, default=10_000, help="the most training rows (default: %(default)s)")
+    parser.add_argument("--max-size", type=int, default=150, help="the size ceiling (default: %(default)s)")
+    run(parser, [ablation, equal_time, rivals, stability, noise, pictures])
