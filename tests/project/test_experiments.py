@@ -1,0 +1,39 @@
+import re
+import sys
+
+import pytest
+
+PARTS = {
+    "burger": "size balance",
+    "forest_cover": "trees halves svm",
+    "libsvm_slides": "svmguide1 leukemia baseball",
+    "moons": "curves",
+    "nalepa_kawulok": "ablation equal-time rivals stability noise pictures",
+    "rivals": "table",
+    "speed": "kernel startup a9a predict time-limit jobs scale covtype",
+}
+
+
+def test_every_experiment_is_listed(root):
+    assert {path.stem for path in (root / "experiments").glob("*.py")} == set(PARTS)
+
+
+@pytest.mark.parametrize("script", PARTS)
+def test_a_quick_run_gives_each_part_a_table_of_figures(script, root, python, tmp_path):
+    if script == "speed" and sys.platform != "linux":
+        pytest.skip("needs Linux's /proc")
+    output = python(root / "experiments" / f"{script}.py", "--quick", "--jobs", 1)
+    opening, *sections = re.split(r"^## ", output, flags=re.MULTILINE)
+    assert "generated data stands in" in opening
+    assert [section.split()[0] for section in sections] == PARTS[script].split()
+    for section in sections:
+        assert re.search(r"--- \|\n\|.*\d", section)
+        assert not re.search(r"\bnan\b", section)
+    for table in re.findall(r"(?:^\|.*\n)+", output, re.MULTILINE):
+        assert len({line.count("|") for line in table.splitlines()}) == 1, table
+    for picture in re.findall(r"!\[.*\]\((.*)\)", output):
+        assert (tmp_path / picture).read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_full_run_without_the_data_says_what_to_set(root, python):
+    assert "set MEMETIC_DATA" in python(root / "experiments" / "burger.py", "balance", status=2)
