@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.extending import intrinsic
 
 # Enough freedom to vectorize sums, while infinities and NaN keep their meaning.
 VECTORIZE = {"reassoc", "contract", "nsz", "arcp"}
@@ -16,6 +17,11 @@ def compiled(function: Callable[..., Any], *, reorder: bool = False) -> Callable
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
         return numba.njit(**options)(function)
+
+
+def generated(function: Callable[..., Any]) -> Callable[..., Any]:
+    """An operation for compiled code that emits its own instructions. Callers leave out its first parameter."""
+    return intrinsic(function)
 
 
 def vectorized(function: Callable[..., Any]) -> Callable[..., Any]:

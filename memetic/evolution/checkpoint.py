@@ -9,7 +9,6 @@ from zipfile import BadZipFile
 import numpy as np
 
 from memetic.data.errors import InputError
-from memetic.data.types import Array
 from memetic.evolution.individual import Individual
 from memetic.evolution.state import State
 from memetic.svm.kernel import Kernel
@@ -69,7 +68,7 @@ def load_state(path: Path, identity: dict[str, Any]) -> State:
 
 
 def _individual(
-    arrays: dict[str, Array], number: int, figures: dict[str, Any], kernel: dict[str, Any], C: float, converged: bool
+    arrays: dict[str, Any], number: int, figures: dict[str, Any], kernel: dict[str, Any], C: float, converged: bool
 ) -> Individual:
     settings = Settings(Kernel(**kernel), C, arrays.get(f"{number}.feature_weights"))
     machine = Machine(**{name: arrays[f"{number}.{name}"] for name in _MACHINE}, converged=converged)

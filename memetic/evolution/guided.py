@@ -8,7 +8,7 @@ import numpy as np
 
 from memetic.evolution.fitness import ROW_PRICE
 from memetic.evolution.individual import Child
-from memetic.evolution.margin_rule import margin_moves
+from memetic.evolution.margin_rule import margin_moves, weakest_members
 from memetic.evolution.moves import choose_moves, forecast_moves
 from memetic.evolution.problem import Problem
 from memetic.evolution.pupil import Pupil, enrol
@@ -17,14 +17,20 @@ from memetic.evolution.pupil import Pupil, enrol
 MANY_PAIRS, MAX_PAIRS = 20, 1000
 MANY_ROWS, CHEAP_ROWS = 1000, 2500  # support vectors; past the second, growth is left to the margin rule
 ROUNDS, DEAR_ROUNDS, MAX_FAILURES = 8, 4, 3
+DOUBT, SPARING_DOUBT = 0.5, 0.25  # margins
+OVERSHOOT = 1.5
 MAX_STEPS, MAX_SWAPS = 40, 8  # of the margin rule when it runs alone
 
 
 @dataclass(frozen=True)
 class Course:
     limit: int  # on the rows
-    ceiling: int  # on a pioneer's rows
-    doubt: float  # the margin under which the margin rule admits a row
+    is_sparing: bool  # with rows, once they run to thousands
+    ranks_by_auc: bool = False
+
+    def doubt(self, pupil: Pupil) -> float:
+        """The margin under which the margin rule admits a row. Small classes need the thicker one."""
+        return SPARING_DOUBT if self.is_sparing and len(pupil) > MANY_ROWS * pupil.machine.n_classes else DOUBT
 
 
 def educate(
@@ -32,9 +38,14 @@ def educate(
 ) -> Child:
     """Improve a child that is within the course's limit. Ends early once `is_over()`."""
     n_pairs = math.comb(problem.n_classes, 2)
-    if child.is_pioneer or n_pairs > MAX_PAIRS:
-        limit = course.ceiling if child.is_pioneer else course.limit
-        return complete(enrol(problem, child, limit, rng), limit, course.doubt, rng, is_over).as_child(child)
+    if n_pairs > MAX_PAIRS:
+        limit = child.reach or course.limit
+        return complete(enrol(problem, child, limit, rng), limit, course, rng, is_over).as_child(child)
+    if child.reach:
+        # The margin rule is at its worst just before it is done, so it may overshoot, and the excess is pruned.
+        limit = int(OVERSHOOT * child.reach)
+        pupil = complete(enrol(problem, child, limit, rng), limit, course, rng, is_over)
+        return _pruned(pupil, child.reach, rng, is_over).as_child(child)
     pupil = enrol(problem, child, course.limit, rng)
     batch = max(4, min(len(pupil) // 4, max(len(pupil) // 10, course.limit - len(pupil))))
     barred, failures, may_skimp = pupil.members[:0], 0, True
@@ -43,7 +54,7 @@ def educate(
             break
         skimps = may_skimp and CHEAP_ROWS < len(pupil) < 0.9 * course.limit
         if skimps:
-            moves = margin_moves(pupil, batch, course.limit, course.doubt, rng)
+            moves = margin_moves(pupil, batch, course.limit, course.doubt(pupil), rng)
         else:
             moves = choose_moves(pupil, forecast_moves(pupil, barred, rng), ROW_PRICE, batch, course.limit)
         trial = pupil.after(moves) if len(moves) else pupil
@@ -58,18 +69,31 @@ def educate(
     return pupil.as_child(child)
 
 
-def complete(pupil: Pupil, limit: int, doubt: float, rng: np.random.Generator, is_over: Callable[[], bool]) -> Pupil:
+def complete(pupil: Pupil, limit: int, course: Course, rng: np.random.Generator, is_over: Callable[[], bool]) -> Pupil:
     """Follow the margin rule until hardly a row is in doubt, or the limit is reached and a few swaps are made.
 
     The loss often rises on the way, so no step is judged; fitness judges the outcome.
     """
     swaps = 0
     for _ in range(MAX_STEPS):
-        moves = margin_moves(pupil, max(20, len(pupil) // 3), limit, doubt, rng)
+        moves = margin_moves(pupil, max(20, len(pupil) // 3), limit, course.doubt(pupil), rng)
         swaps += len(pupil) > 0.9 * limit
         if len(moves) <= len(pupil) // 100 or swaps > MAX_SWAPS or is_over():
             break
         pupil = pupil.after(moves)
+    return pupil
+
+
+def _pruned(pupil: Pupil, limit: int, rng: np.random.Generator, is_over: Callable[[], bool]) -> Pupil:
+    """Remove the rows that are missed least, a tenth at a time, with a few swaps to mend the gaps."""
+    while len(pupil) > limit:
+        target = max(limit, int(0.9 * len(pupil)))
+        forecast = None if is_over() else forecast_moves(pupil, pupil.members[:0], rng)
+        moves = (
+            pupil.members[:0] if forecast is None else choose_moves(pupil, forecast, ROW_PRICE, len(pupil) // 6, target)
+        )
+        pruned = pupil.after(moves) if len(moves) else pupil
+        pupil = pruned if len(pruned) < len(pupil) else pupil.after(weakest_members(pupil, len(pupil) - limit))
     return pupil
 
 

@@ -12,6 +12,7 @@ class Method:
     pool: bool = True  # education from the support-vector pool, super individuals, and local parent selection
     growth: str = "population"  # by the share of support vectors in the "population" or its "best"; or "none"
     guided: bool = False  # guided education, with evolving settings and no class balance
+    ranks_by_auc: bool = False  # a guided population too, in place of the loss
 
     def __post_init__(self) -> None:
         if self.population < 1 or self.growth not in ("population", "best", "none"):

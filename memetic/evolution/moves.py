@@ -42,13 +42,8 @@ def forecast_moves(pupil: Pupil, barred: Array, rng: np.random.Generator) -> For
     gains, patches = np.zeros(len(rows)), []
     for patch in cut_patches(pupil, entrants, draw < field_chance, rng):
         sign, slots = _sides(pupil, patch, patch.field)
-        at = (patch.field, slots)
-        rate, rival, sound, weight = (
-            -pupil.loss.sharpness * sign,
-            rivals[at],
-            trust[patch.field],
-            pupil.lesson.weights[patch.field],
-        )
+        at, rate = (patch.field, slots), sign * np.float32(-pupil.loss.sharpness)
+        rival, sound, weight = rivals[at], trust[patch.field], pupil.lesson.weights[patch.field]
         is_probe = draw[at] < chance[at]
         # The probes' error in the first-order gain would swamp the gains, so the larger field corrects it.
         correction = -rate * rival * sound * weight * (1 / field_chance[at] - is_probe / chance[at])
@@ -56,9 +51,8 @@ def forecast_moves(pupil: Pupil, barred: Array, rng: np.random.Generator) -> For
         rate, rival, sound, weight = (v[is_probe].astype(np.float32) for v in (rate, rival, sound, weight / chance[at]))
         moves = np.searchsorted(rows, moved)
         gains[moves] += predict_gains(effects, rate, rival, sound, weight) + corrections
-        patches.append(
-            (moves, effects, rate**2 * weight * sound * np.maximum(rival * (1 - rival), 0.1 * np.sqrt(rival)))
-        )
+        curvature = rate**2 * weight * sound * np.maximum(rival * (1 - rival), 0.1 * np.sqrt(rival))
+        patches.append((moves, effects, curvature))
     return Forecast(
         rows, np.isin(rows, entrants), np.where(np.isin(rows, barred) | np.isnan(gains), -np.inf, gains), patches
     )

@@ -10,8 +10,9 @@ from joblib import Parallel
 from memetic.data.sampling import group_by_class
 from memetic.data.types import Array
 from memetic.evolution.adaptation import Adaptation
-from memetic.evolution.breeding import Breeder, GuidedBreeder
+from memetic.evolution.breeding import Breeder
 from memetic.evolution.guided import Course
+from memetic.evolution.guided_breeding import GuidedBreeder
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.loop import evolve
 from memetic.evolution.methods import Method
@@ -24,9 +25,10 @@ from memetic.evolution.workers import Workers
 from memetic.geometry.candidates import pick_candidates
 from memetic.svm.settings import Settings
 
-DEFAULT_CEILING = 20_000  # rows; a stock SVM on more is no longer quick
-DOUBT, SPARING_DOUBT = 0.5, 0.25  # margins
+# Unless told otherwise, a subset is at most this share of the rows, within these bounds: a larger one saves little.
+DEFAULT_SHARE, DEFAULT_CEILINGS = 1 / 6, (5000, 20_000)
 SEARCH_SHARE = 0.9  # of the time left
+CANDIDATES, GUIDED_CANDIDATES = 2000, 400
 CANDIDATE_SURVEY_ROWS = 10_000
 
 
@@ -50,14 +52,12 @@ class Search:
     ) -> tuple[State, str]:
         """Search from the start, or from an earlier run's `state`. Returns the last state and why it is the last."""
         method, workers, deadline = self.method, Workers(problem, parallel), deadline.after_share(SEARCH_SHARE)
-        ceiling = self.course(problem, 0).ceiling
+        ceiling = self.ceiling(problem)
         adaptation, breeder = Adaptation(method, ceiling), self._breeder(problem, ceiling, deadline)
 
         def develop(state: State, children: list[Child], rng: np.random.Generator) -> list[Individual]:
             due = deadline.earlier(_last_generation_seconds(state))
-            individuals = workers.develop(
-                children, self.course(problem, state.limit) if method.guided else None, due, rng
-            )
+            individuals = workers.develop(children, self.course(state.limit) if method.guided else None, due, rng)
             state.is_whole = not due()
             return individuals
 
@@ -82,10 +82,14 @@ class Search:
         state = state or adaptation.first_state(problem.n_classes, self.max_size is not None)
         return state, evolve(state, toolbox, method.population, self.seed, observe)
 
-    def course(self, problem: Problem, limit: int) -> Course:
+    def ceiling(self, problem: Problem) -> int:
+        n_rows = problem.n_rows + len(problem.validation)
+        default = min(max(int(DEFAULT_SHARE * n_rows), DEFAULT_CEILINGS[0]), DEFAULT_CEILINGS[1])
+        return min(self.max_size or default, n_rows)
+
+    def course(self, limit: int) -> Course:
         """A user who names a size wants it well spent; otherwise rows are taken sparingly."""
-        ceiling = min(self.max_size or DEFAULT_CEILING, problem.n_rows + len(problem.validation))
-        return Course(limit, ceiling, DOUBT if self.max_size else SPARING_DOUBT)
+        return Course(limit, self.max_size is None, self.method.ranks_by_auc)
 
     def _breeder(self, problem: Problem, ceiling: int, deadline: Deadline) -> Breeder:
         parts = (problem, self.method, self.settings, self._candidates(problem))
@@ -97,14 +101,13 @@ class Search:
         return GuidedBreeder(*parts, self.tunes_C, self.tunes_gamma, scout, ceiling, deadline)
 
     def _candidates(self, problem: Problem) -> list[Array]:
-        rng = np.random.default_rng(self.seed)
-        survey = problem.draw(CANDIDATE_SURVEY_ROWS, rng)
-        rows = survey.rows
+        rows = np.empty(0, np.int64)
         if self.method.candidates:
-            per_class = max(16, (400 if self.method.guided else 2000) // problem.n_classes)
-            rows = rows[pick_candidates(problem.data[rows], survey.labels, per_class, rng)]
-            return group_by_class(rows, problem.labels, problem.n_classes)
-        return group_by_class(rows[:0], problem.labels, problem.n_classes)
+            rng = np.random.default_rng(self.seed)
+            survey = problem.draw(CANDIDATE_SURVEY_ROWS, rng)
+            per_class = max(16, (GUIDED_CANDIDATES if self.method.guided else CANDIDATES) // problem.n_classes)
+            rows = survey.rows[pick_candidates(problem.data[survey.rows], survey.labels, per_class, rng)]
+        return group_by_class(rows, problem.labels, problem.n_classes)
 
 
 def _last_generation_seconds(state: State) -> float:

@@ -81,4 +81,4 @@ def _develop(
         return None
     if course is not None:
         child = educate(problem, child, course, rng, deadline)
-    return evaluate(problem, child, by_loss=course is not None)
+    return evaluate(problem, child, by_loss=course is not None and not course.ranks_by_auc)

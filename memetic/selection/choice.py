@@ -14,6 +14,7 @@ from memetic.selection.tuning import is_clearly_lower
 from memetic.svm.settings import Settings
 
 SLACK = 0.005  # of the error: a smaller difference is not worth rows
+TRUSTED_SHARE = 0.1
 FEW_IN_DOUBT = 3  # rows for each member
 
 
@@ -27,8 +28,9 @@ def choose(frontier: list[Individual], problem: Problem, metric: str) -> Individ
     def costs(individual: Individual) -> Array:
         return weights * (individual.unseen_losses if metric == "auc" else ~individual.unseen_hits)
 
+    # The leader is the luckiest of many, so it takes two standard errors to refute another.
     leader = min(frontier, key=lambda individual: float(costs(individual).sum()))
-    standing = [other for other in frontier if not is_clearly_lower(costs(leader), costs(other))]
+    standing = [other for other in frontier if not is_clearly_lower(costs(leader), costs(other), errors=2)]
     best = min(standing, key=lambda individual: individual.error)
     as_good = (
         other
@@ -44,8 +46,8 @@ def whole_instead(
 ) -> tuple[Individual, Child] | None:
     """All support vectors of a small data set, without and with its validation rows, unless `chosen` holds its own.
 
-    A search can fit few rows by chance. It is taken to have done so if it does far better on them than on the
-    validation rows, or if there are none to tell.
+    A search can fit few rows by chance. It is taken to have done so if it needed a large share of them,
+    if the validation rows say so, or if there are none to tell.
     """
     rows = _support_of_all(rejoined(problem), settings)
     if len(rows) > ceiling:
@@ -54,22 +56,22 @@ def whole_instead(
     weights = problem.weigh(problem.validation).weights
     is_trusted = (
         len(weights)
-        and np.average(chosen.unseen_losses, weights=weights) < 2 * chosen.loss + 0.02
+        and len(chosen) < TRUSTED_SHARE * problem.n_rows
         and not is_clearly_lower(weights * whole.unseen_losses, weights * chosen.unseen_losses)
     )
     return None if is_trusted else (whole, Child(rows, settings, is_exact=whole.is_exact))
 
 
 def graduate(
-    chosen: Individual, problem: Problem, course: Course, deadline: Deadline, rng: np.random.Generator
+    chosen: Individual, problem: Problem, course: Course, ceiling: int, deadline: Deadline, rng: np.random.Generator
 ) -> Child:
     """Let the validation rows rejoin. If few rows are then in doubt, admit them: cheap cover for unseen ones."""
     problem, child = rejoined(problem), chosen.as_child()
-    limit = min(course.ceiling, 2 * len(chosen))
+    limit = min(ceiling, 2 * len(chosen))
     pupil = enrol(problem, child, limit, rng)
-    if pupil.lesson.weights[pupil.margins.min(axis=1) < course.doubt].sum() <= FEW_IN_DOUBT * len(pupil):
-        completed = complete(pupil, limit, course.doubt, rng, deadline)
-        if completed.total_loss <= pupil.total_loss and completed.n_wrong <= pupil.n_wrong:
+    if pupil.lesson.weights[pupil.margins.min(axis=1) < course.doubt(pupil)].sum() <= FEW_IN_DOUBT * len(pupil):
+        completed = complete(pupil, limit, course, rng, deadline)
+        if (completed.n_wrong, completed.total_loss) <= (pupil.n_wrong, pupil.total_loss):
             return completed.as_child(child)
     return educate(problem, child, course, rng, deadline)
 

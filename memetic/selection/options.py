@@ -76,12 +76,12 @@ class Options:
 
     @classmethod
     def from_plain(cls, values: dict[str, Any]) -> "Options":
-        method, class_weight = values["method"], values["class_weight"]
-        return cls(
-            **values
-            | {"method": Method(**method) if isinstance(method, dict) else method}
-            | {"class_weight": dict(class_weight) if isinstance(class_weight, list) else class_weight}
-        )
+        values = dict(values)
+        if isinstance(values["method"], dict):
+            values["method"] = Method(**values["method"])
+        if isinstance(values["class_weight"], list):
+            values["class_weight"] = dict(values["class_weight"])
+        return cls(**values)
 
 
 def require_positive(name: str, value: Any, kind: type = Real, optional: bool = True) -> None:

@@ -7,12 +7,12 @@ from scipy import sparse
 
 from memetic.data.scaling import WIDE
 from memetic.data.types import Matrix
-from memetic.evolution.problem import PANEL_ROWS, Problem
+from memetic.evolution.problem import PANEL_ROWS, Problem, Sample
 from memetic.evolution.stopping import Deadline
 from memetic.geometry.feature_weights import learn_feature_weights
 from memetic.geometry.noise import estimate_label_noise
 from memetic.selection.options import Options
-from memetic.selection.tuning import is_clearly_lower, make_trial, tune
+from memetic.selection.tuning import Trial, is_clearly_lower, make_trial, tune
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
@@ -55,16 +55,29 @@ def run_pilot(problem: Problem, options: Options, deadline: Deadline, rng: np.ra
 
     may_weigh = options.scale == "auto" and tunes_gamma and options.configuration.guided
     if may_weigh and not problem.data.is_sparse and 1 < problem.data.n_columns <= WIDE and not deadline():
-        judges = trial.splits[0][1].rows if len(trial.splits) == 1 else None
-        if judges is not None:
-            unseen = ~np.isin(survey.rows, judges)
-            weights = learn_feature_weights(X[unseen], survey.labels[unseen], rng, deadline)
-            variants = (replace(settings, feature_weights=weights**power) for power in (0.5, 1))
-            tuned = (tune(trial, variant, tunes_C, True, deadline) for variant in variants)
-            weighted, weighted_losses = min(tuned, key=lambda outcome: float(outcome[1].mean()))
-            if is_clearly_lower(weighted_losses, losses):
-                return weighted
+        return _weighed(trial, survey, settings, tunes_C, deadline, rng)
     return settings
+
+
+def _weighed(
+    trial: Trial, survey: Sample, plain: Settings, tunes_C: bool, deadline: Deadline, rng: np.random.Generator
+) -> Settings:
+    """Settings with feature weights, if rows that the weights were not learned from say that they help."""
+    problem, verdict = trial.problem, trial
+    if len(trial.splits) > 1:  # cross-validation leaves no row unseen
+        if not len(problem.validation):
+            return plain
+        verdict = Trial(problem, [(survey.rows, problem.weigh(problem.validation))])
+    is_judge = np.isin(survey.rows, verdict.splits[0][1].rows)
+    rows = survey.rows[~is_judge]
+    weights = learn_feature_weights(problem.data[rows], problem.labels[rows], rng, deadline)
+    # Weights learned for a vote are often too drastic for an SVM.
+    variants = (replace(plain, feature_weights=weights**power) for power in (0.5, 1))
+    weighted, _ = min(
+        (tune(trial, variant, tunes_C, True, deadline) for variant in variants),
+        key=lambda tuned: float(tuned[1].mean()),
+    )
+    return weighted if is_clearly_lower(verdict.losses(weighted), verdict.losses(plain)) else plain
 
 
 def _total_variance(X: Matrix) -> float:

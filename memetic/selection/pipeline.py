@@ -75,11 +75,11 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
         with Parallel(1 if is_small else run.n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
             state, reason = search.run(problem, parallel, run.deadline, state, run.observe)
         source = choose(list(state.frontier), problem, options.metric)
-        child, course = source.as_child(), search.course(problem, len(source))
-        if method.guided and is_small and (whole := whole_instead(source, problem, settings, course.ceiling)):
+        child, ceiling = source.as_child(), search.ceiling(problem)
+        if method.guided and is_small and (whole := whole_instead(source, problem, settings, ceiling)):
             source, child = whole
         elif len(problem.validation) and reason == "converged":
-            child = graduate(source, problem, course, run.deadline.after_share(0.5), rng)
+            child = graduate(source, problem, search.course(len(source)), ceiling, run.deadline.after_share(0.5), rng)
     outcome = _finish(data, problem, child, source, options, run)
     return replace(outcome, posed=posed, frontier=list(state.frontier), history=list(state.logbook), stop_reason=reason)
 

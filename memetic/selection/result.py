@@ -66,7 +66,8 @@ class Selection:
     suspects : the rows most likely mislabelled.
     label_noise : the estimated share of randomly wrong labels that the search allowed for.
     history : for each generation, its "generation", "seconds", "limit" (the size allowed), "mode", and the best
-        individual's "size", "support", "auc", "accuracy", "loss", "C" and "gamma" on training rows.
+        individual's "size", "support", "auc", "accuracy", "loss",
+        "error" (what the method minimizes), "C" and "gamma" on training rows.
     stop_reason : "converged", "time limit", "interrupted" or "taken from the frontier".
     class_counts, subset_counts : rows of each of `classes` in the input and in the subset.
     options : the plain-valued options of the call, with "random_state" resolved to the seed used.

@@ -1,10 +1,12 @@
 """The selection as a resampler, for imbalanced-learn's `Pipeline`."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.svm import SVC
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
@@ -14,7 +16,10 @@ from memetic.data.errors import InputError
 from memetic.data.labels import encode_labels
 from memetic.data.types import Array, Matrix
 from memetic.evolution.methods import Method
+from memetic.selection.result import Selection
 from memetic.selection.subset import select_subset
+
+GAMMA_SEARCHES, JUDGE_ROWS = 4, 5000
 
 
 class MemeticSelector(BaseEstimator):
@@ -22,9 +27,9 @@ class MemeticSelector(BaseEstimator):
 
     Parameters
     ----------
-    estimator : the `SVC` that will be trained on the rows. It is not fitted or changed. `gamma="scale"` and
-        `class_weight="balanced"` are refused, as it would compute them anew from the chosen rows and so become another
-        SVM; the error gives the numbers to pass instead.
+    estimator : the `SVC` that will be trained on the rows. It is not fitted or changed. It computes `gamma="scale"`
+        from the chosen rows, so that takes up to four searches, each under the gamma of the last one's rows.
+        `class_weight="balanced"` would lose its meaning on them, and is refused with the numbers to pass instead.
     max_size, method, metric, time_limit, random_state, n_jobs, verbose : as in `select_subset`.
 
     Attributes
@@ -66,10 +71,13 @@ class MemeticSelector(BaseEstimator):
         """Choose the rows. With `sample_weight`, they suit the SVC fitted with `sample_weight[sample_indices_]`."""
         X = validate_data(self, X, accept_sparse="csr")
         options = self.get_params(deep=False)
-        settings = _settings_of(options.pop("estimator"), X, y, sample_weight)
-        self.selection_ = select_subset(
-            X, y, sample_weight=sample_weight, scale="none", refit=False, report=False, **settings, **options
-        )
+        svc = options.pop("estimator")
+        options |= _settings_of(svc, X, y, sample_weight) | {"scale": "none", "refit": False, "report": False}
+        select = partial(select_subset, X, y, sample_weight=sample_weight, **options)
+        if options["gamma"] == "scale":
+            self.selection_ = _chase_gamma(select, svc, X, y, sample_weight, self.time_limit)
+        else:
+            self.selection_ = select()
         self.sample_indices_ = self.selection_.indices
         return self
 
@@ -85,25 +93,37 @@ class MemeticSelector(BaseEstimator):
 
 
 def _settings_of(svc: Any, X: Matrix, y: Any, sample_weight: Any) -> dict[str, Any]:
-    """The SVC's settings, provided that they mean the same on any rows."""
+    """The SVC's settings as options of `select_subset`."""
     if not isinstance(svc, SVC):
         raise InputError(f"estimator must be an sklearn.svm.SVC, not {type(svc).__name__}")
     settings = {name: getattr(svc, name) for name in ("kernel", "C", "gamma", "degree", "coef0", "tol", "class_weight")}
     if svc.gamma == "auto" or svc.kernel == "linear":
         settings["gamma"] = 1 / X.shape[1]
-    numbers: dict[str, Any] = {}
-    if settings["gamma"] == "scale":
-        numbers["gamma"] = _scale_gamma(X)
     if svc.class_weight == "balanced":
-        numbers["class_weight"] = _balanced_weights(y, sample_weight)
-    if numbers:
-        given = " and ".join(f"{name}={settings[name]!r}" for name in numbers)
-        meant = ", ".join(f"{name}={value}" for name, value in numbers.items())
         raise InputError(
-            f"an SVC would compute {given} anew from the chosen rows, and so not be the SVM that they were chosen for; "
-            f"give both it and the selector the values for all rows, {meant}, or use MemeticSVC"
+            "an SVC would compute class_weight='balanced' anew from the chosen rows, whose classes are not in "
+            f"proportion; give both it and the selector class_weight={_balanced_weights(y, sample_weight)}, "
+            "or use MemeticSVC"
         )
     return settings
+
+
+def _chase_gamma(
+    select: Callable[..., Selection], svc: SVC, X: Matrix, y: Any, sample_weight: Any, time_limit: float | None
+) -> Selection:
+    """Search until the rows give the gamma that they were chosen for, or else keep those on which `svc` does best."""
+    weights = as_weights(sample_weight, X.shape[0])
+    judges = np.flatnonzero(weights)[:: 1 + X.shape[0] // JUDGE_ROWS]
+    gamma, attempts, y = _scale_gamma(X), [], np.asarray(y).ravel()
+    for _ in range(GAMMA_SEARCHES):
+        selection = select(gamma=gamma, time_limit=time_limit and time_limit / GAMMA_SEARCHES)
+        rows, asked = selection.indices, gamma
+        gamma = _scale_gamma(X[rows])
+        if abs(gamma / asked - 1) < 0.01:
+            return selection
+        fitted = clone(svc).fit(_take(X, rows), y[rows], weights[rows])
+        attempts.append((fitted.score(_take(X, judges), y[judges], weights[judges]), selection))
+    return max(attempts, key=lambda attempt: attempt[0])[1]
 
 
 def _scale_gamma(X: Matrix) -> float:

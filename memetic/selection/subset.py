@@ -54,7 +54,8 @@ def select_subset(
     ----------
     X : array, sparse matrix or numeric data frame of shape (rows, columns). It is never changed.
     y : a label for each row, of two or more classes.
-    max_size : a ceiling on the rows chosen. Left out, the size grows for as long as that pays.
+    max_size : a ceiling on the rows chosen. Left out, the size grows for as long as that pays, up to a sixth of the
+        rows or 5,000, whichever is more, and at most 20,000.
     method : "guided", "pca2ma", "masvm" or "gasvm", or a `Method`.
     scale : "auto", "standard", "minmax" or "none". Only "auto" may add learned feature weights.
     kernel : "rbf", "linear", "poly" or "sigmoid". Left out: "rbf", or "linear" for wide data where that is as good.

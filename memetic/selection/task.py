@@ -41,15 +41,20 @@ class Labelled:
     @cached_property
     def digest(self) -> str:
         parts = (fingerprints(self.X, self.rows), self.rows, self.labels[self.rows], self.weights[self.rows])
-        return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()
+        return hashlib.sha256(b"".join(hashlib.sha256(part.data).digest() for part in parts)).hexdigest()
 
 
 def check_training(X: Any, y: Any, sample_weight: Any, options: Options) -> Labelled:
     X, (classes, labels) = as_matrix(X), encode_labels(y)
     if len(labels) != X.shape[0]:
         raise InputError(f"X has {X.shape[0]} rows, but y has {len(labels)} labels")
-    if isinstance(options.class_weight, dict) and (unknown := set(options.class_weight) - set(classes.tolist())):
-        raise InputError(f"a weight is given for {name_some(list(unknown))}, but the classes are {name_some(classes)}")
+    if isinstance(options.class_weight, dict):
+        # As in SVC, a spare key is harmless if every class has one: a fold may lack a rare class.
+        known, given = set(classes.tolist()), set(options.class_weight)
+        if given - known and known - given:
+            raise InputError(
+                f"a weight is given for {name_some(list(given - known))}, but the classes are {name_some(classes)}"
+            )
     weights = as_weights(sample_weight, len(labels))
     rows = np.flatnonzero(weights)
     if len(rows) < len(labels):
@@ -108,7 +113,7 @@ def rejoined(problem: Problem) -> Problem:
 
 
 def _collapse_duplicates(data: Labelled) -> tuple[Array, Array]:
-    """The first of each set of rows alike in values and label, and for each row how many of its weight the set weighs."""
+    """The first of each set of rows alike in values and label, and how many times its weight the set weighs."""
     if len(data.rows) > COLLAPSED_ROWS:
         return data.rows, np.broadcast_to(1.0, len(data.labels))
     keys = fingerprints(data.X, data.rows) + mix(data.labels[data.rows].astype(np.uint64))

@@ -43,7 +43,7 @@ class Trial:
 def make_trial(problem: Problem, rows: Array, rng: np.random.Generator) -> Trial | None:
     """Judge `rows` by other rows if there are enough, or else by cross-validation. None if even that is impossible."""
     if problem.n_rows - len(rows) >= max(len(rows) // 2, 20 * problem.n_classes):
-        sample = problem.draw(JUDGE_ROWS + len(rows), rng)
+        sample = problem.draw(min(JUDGE_ROWS, max(problem.n_rows // 2, len(rows))) + len(rows), rng)
         rest = ~np.isin(sample.rows, rows)
         return Trial(problem, [(rows, Sample(sample.rows[rest], sample.labels[rest], sample.weights[rest]))])
     folds = deal_folds(problem.labels[rows], FOLDS, rng)

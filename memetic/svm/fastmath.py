@@ -4,16 +4,15 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 
-from memetic.data.compiled import vectorized
+from memetic.data.compiled import generated, vectorized
 
 f32 = np.float32
 
 _SAME_WIDTH = {types.float32: types.int32, types.int32: types.float32, types.float64: types.int64}
 
 
-@intrinsic
+@generated
 def reinterpret(_typing_context: Any, value: Any) -> Any:
     """The bits of a float as an integer, or those of an int32 as a float."""
     target = _SAME_WIDTH[value]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -24,7 +25,7 @@ class Kernel:
 
     def embed(self, X: Matrix, feature_weights: Array | None = None, exact: bool = False) -> "Points":
         """Fold gamma and any feature weights into the rows: in float32, or in float64 if `exact`."""
-        dtype = np.float64 if exact else np.float32
+        dtype: Any = np.float64 if exact else np.float32
         factor = np.sqrt({"linear": 1, "rbf": 2 * self.gamma}.get(self.name, self.gamma))
         factors = factor * (np.ones(X.shape[1]) if feature_weights is None else feature_weights)
         X, factors, rows = X.astype(dtype, copy=False), factors.astype(dtype), np.arange(X.shape[0])
@@ -36,7 +37,7 @@ class Kernel:
         if exact or X.shape[1] > PACKED_COLUMNS:
             X = X * factors
             return Points(self, X, rows, np.einsum("ij,ij->i", X, X) / 2, X.shape[1])
-        packed, half_norms = pack_dense(np.require(X, requirements="CW"), factors)
+        packed, half_norms = pack_dense(np.require(X, requirements=["C", "W"]), factors)
         return Points(self, packed, rows, half_norms, X.shape[1])
 
     def of_dots(self, dots: Array, half_norms: Array, other_half_norms: Array) -> Array:

@@ -10,9 +10,12 @@ from typing import Any
 
 from llvmlite import binding, ir
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
-LANES = 128 if binding.get_host_cpu_features().get("avx512f") else 64  # eight registers, on x86
+from memetic.data.compiled import generated
+
+HOLDS_TWO = bool(binding.get_host_cpu_features().get("avx512f"))  # whether two runs fit in the registers
+LANES = 128 if HOLDS_TWO else 64
 
 _FLOATS, _INTEGERS = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(ir.IntType(32), LANES)
 _FUSE = ("contract",)
@@ -37,7 +40,7 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any
     return builder.bitcast(builder.gep(data, [index]), _FLOATS.as_pointer())
 
 
-@intrinsic
+@generated
 def load(_typing_context: Any, array: Any, _index: Any) -> Any:
     """`array[index : index + LANES]` of a contiguous float32 array, unchecked."""
 
@@ -47,7 +50,7 @@ def load(_typing_context: Any, array: Any, _index: Any) -> Any:
     return _lanes(array, types.intp), generate
 
 
-@intrinsic
+@generated
 def store(_typing_context: Any, array: Any, _index: Any, _values: Any) -> Any:
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
@@ -72,7 +75,7 @@ def _elementwise(emit: Callable[[Any, Any, Any], Any]) -> Any:
 
         return _lanes(a, b), generate
 
-    return intrinsic(operation)
+    return generated(operation)
 
 
 def _add_to_exponent(builder: Any, a: Any, b: Any) -> Any:

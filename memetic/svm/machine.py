@@ -26,7 +26,7 @@ def members_by_class(labels: Array, n_classes: int) -> list[Array]:
 
 @dataclass(frozen=True, eq=False)
 class Machine:
-    """The decision for class a against class b is `Σ_{j in a} alpha[j, b] K_j - Σ_{j in b} alpha[j, a] K_j + bias[a, b]`."""
+    """The decision for class a against b is `Σ_{j in a} alpha[j, b] K_j - Σ_{j in b} alpha[j, a] K_j + bias[a, b]`."""
 
     labels: Array  # (n,) class of each basis row
     alpha: Array  # (n, classes - 1), by slot
@@ -39,7 +39,7 @@ class Machine:
 
     def support(self) -> Array:
         """Positions of the rows with a coefficient; a class with none keeps its first row."""
-        used = self.alpha.any(axis=1)
+        used = np.count_nonzero(self.alpha, axis=1) > 0
         classes, firsts = np.unique(self.labels, return_index=True)
         used[firsts[~np.isin(classes, self.labels[used])]] = True
         return np.flatnonzero(used)

@@ -16,6 +16,7 @@ from memetic.svm.machine import Machine, count_votes
 
 CHUNK_VALUES = 1 << 22
 MAX_ROUNDING = 1e-3  # of a decision value in float32; LIBSVM's own stopping tolerance
+SIGN_ROUNDING = 0.01  # where little but the sign matters
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,9 @@ class Model:
 
     def predict(self, X: Any) -> Array:
         """The label of each row."""
-        return self.classes[np.concatenate([self._votes(pairs).argmax(axis=1) for pairs in self.pair_decisions(X)])]
+        return self.classes[
+            np.concatenate([self._votes(pairs).argmax(axis=1) for pairs in self.pair_decisions(X, SIGN_ROUNDING)])
+        ]
 
     def decision_function(self, X: Any) -> Array:
         """As `SVC` gives it: shape (rows,), positive for the second class, or (rows, classes) with more than two.
@@ -53,8 +56,8 @@ class Model:
         parts = [self.calibration.probabilities(pairs, len(self.classes)) for pairs in self.pair_decisions(X)]
         return np.concatenate(parts)
 
-    def pair_decisions(self, X: Any) -> Iterator[Array]:
-        """`Machine.decisions` for one run of rows after another."""
+    def pair_decisions(self, X: Any, tolerance: float = MAX_ROUNDING) -> Iterator[Array]:
+        """`Machine.decisions` for one run of rows after another. Signs are exact, and values to about `tolerance`."""
         X = as_matrix(X)
         if X.shape[1] != self.support_vectors.shape[1]:
             raise InputError(f"X has {X.shape[1]} features, but the model has {self.support_vectors.shape[1]}")
@@ -67,7 +70,7 @@ class Model:
 
         precise = embed(vectors, True)
         rounding = self.machine.rounding(precise)
-        is_exact = not rounding < MAX_ROUNDING
+        is_exact = not rounding < tolerance
         basis = precise if is_exact else embed(vectors, False)
         step = max(1, CHUNK_VALUES // (len(self.classes) ** 2 + (32 if sparse.issparse(X) else X.shape[1])))
         for start in range(0, X.shape[0], step):

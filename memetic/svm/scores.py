@@ -8,7 +8,7 @@ import numpy as np
 from memetic.data.compiled import compiled
 from memetic.data.types import Array, Matrix
 from memetic.svm.machine import count_votes, members_by_class, rival_in
-from memetic.svm.model import Model
+from memetic.svm.model import SIGN_ROUNDING, Model
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def margins_and_votes(model: Model, X: Matrix, labels: Array) -> tuple[Array, Ar
     pair_of[np.triu_indices(n_classes, 1)] = np.arange(n_classes * (n_classes - 1) // 2)
     pair_of += pair_of.T
     margins, predicted, start = [], [], 0
-    for decisions in model.pair_decisions(X):
+    for decisions in model.pair_decisions(X, SIGN_ROUNDING):
         own = labels[start : start + len(decisions), None]
         rivals = rival_in(np.arange(n_classes - 1), own)
         margins.append(np.take_along_axis(decisions, pair_of[own, rivals], axis=1) * np.sign(rivals - own))

@@ -50,7 +50,9 @@ def train(
 
 def _gram(points: Points) -> Array:
     """In float32 even for exact points, as LIBSVM holds it."""
-    if not np.abs(points.diagonal()).max() < np.finfo(np.float32).max / 4:
+    with np.errstate(over="ignore"):
+        largest = np.abs(points.diagonal()).max()
+    if not largest < np.finfo(np.float32).max / 4:
         raise InputError("the kernel's values overflow; lower gamma or the degree, or scale the data")
     return points.gram(points, as_float32=True)
 
@@ -79,7 +81,7 @@ def _solve_in_blocks(
 
 
 def _block(points: Points, rising: Array, falling: Array, bias: float) -> Array:
-    """The worst violators on each side, and the neighbours of the worst: a row is best corrected with its neighbours."""
+    """The worst violators on each side, and the neighbours of the very worst, which must move with it."""
     if len(points) <= BLOCK_ROWS:
         return np.arange(len(points))
     worst = np.array([np.maximum(rising - bias, bias - falling).argmax()])

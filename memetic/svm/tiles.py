@@ -11,7 +11,7 @@ import numpy as np
 
 from memetic.data.compiled import compiled
 from memetic.data.types import Array
-from memetic.svm.lanes import LANES, add_to_exponent, load, maximum, minimum, store
+from memetic.svm.lanes import HOLDS_TWO, LANES, add_to_exponent, load, maximum, minimum, store
 
 Packed = tuple[Array, Array, Array]  # float32 values, their uint32 columns, and where each row's start
 Shape = tuple[int, int, float]  # the kernel's number in LIBSVM, degree and coef0
@@ -76,7 +76,7 @@ def products(
     for row in point_rows:
         longest = max(longest, starts[row + 1] - starts[row])
     place = np.zeros(n_columns, np.uint32)  # of each column in `spread`, whose first run stays zero
-    spread, sums, scratch = _aligned(1 + min(n_columns, LANES * longest)), _aligned(len(out) * is_summed), _aligned(2)
+    spread, sums, scratch = _aligned(1 + min(n_columns, LANES * longest)), _aligned(len(out) * is_summed), _aligned(3)
     zero = load(spread, 0)
 
     for i0 in range(0, len(point_rows), LANES):
@@ -91,12 +91,27 @@ def products(
                     store(spread, used, zero)
                 spread[np.uint64(place[columns[entry]] + i)] = values[entry]
 
+        is_ready = False
         for j in range(len(basis_rows)):
-            kernel, row = load(scratch, 0) - basis_norms[j] * (kind == RBF), basis_rows[j]
-            for entry in range(np.uint64(basis_starts[row]), np.uint64(basis_starts[row + 1])):
-                kernel = kernel + basis_values[entry] * load(spread, place[basis_columns[entry]])
+            row, following = basis_rows[j], basis_rows[min(j + 1, len(basis_rows) - 1)]
+            first, last, other = basis_starts[row], basis_starts[row + 1], basis_starts[following]
+            kernel = load(scratch, 0)
+            if is_ready:
+                kernel, is_ready = load(scratch, 2 * LANES), False
+            elif HOLDS_TWO and last - first == n_columns == basis_starts[following + 1] - other:
+                # Two rows without zeros share their loads, and the second waits for its turn.
+                second, is_ready = kernel, True
+                for column in range(np.uint64(n_columns)):
+                    run = load(spread, place[column])
+                    kernel = kernel + basis_values[np.uint64(first) + column] * run
+                    second = second + basis_values[np.uint64(other) + column] * run
+                store(scratch, 2 * LANES, second)
+            else:
+                for entry in range(np.uint64(first), np.uint64(last)):
+                    kernel = kernel + basis_values[entry] * load(spread, place[basis_columns[entry]])
+
             if kind == RBF:
-                kernel = _exp(kernel)
+                kernel = _exp(kernel - basis_norms[j])
             elif kind == POLY:
                 factor = kernel
                 for _ in range(degree - 1):

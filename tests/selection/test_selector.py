@@ -44,11 +44,15 @@ def test_the_rows_are_for_exactly_that_svc(svc):
 
 
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
-def test_settings_that_would_change_with_the_rows_are_refused_with_their_values(container):
-    with pytest.raises(InputError, match="gamma='scale' and class_weight='balanced'") as refusal:
-        selector(SVC(class_weight="balanced")).fit_resample(container(X), y)
-    assert float(re.search(r"gamma=([\d.]+)", str(refusal.value))[1]) == pytest.approx(1 / (2 * X.var()), rel=1e-3)
-    assert "class_weight={0: 0.75, 1: 1.5}" in str(refusal.value)
+def test_a_default_svc_does_well_on_its_rows_though_its_gamma_follows_them(container):
+    X_few, y_few = selector(SVC()).fit_resample(container(X), y)
+    assert len(y_few) <= 20
+    assert SVC().fit(X_few, y_few).score(X, y) > SVC().fit(X, y).score(X, y) - 0.05
+
+
+def test_balanced_class_weights_are_refused_with_their_values():
+    with pytest.raises(InputError, match=re.escape("class_weight={0: 0.75, 1: 1.5}")):
+        selector(SVC(class_weight="balanced")).fit_resample(X, y)
 
 
 @pytest.mark.parametrize(

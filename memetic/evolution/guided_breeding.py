@@ -1,0 +1,107 @@
+"""How the guided method makes children."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from memetic.evolution.breeding import Breeder
+from memetic.evolution.guided import MANY_ROWS
+from memetic.evolution.individual import Child, Individual
+from memetic.evolution.scout import Scout
+from memetic.evolution.state import State
+from memetic.evolution.stopping import Deadline, is_on_plateau
+from memetic.svm.settings import Settings
+
+MANY_CLASSES = 8
+C_STEP, GAMMA_STEP = 3.0, 1.5
+DIRECTIONS = ((0, 1), (1, -1), (-1, 0), (1, 1), (0, -1), (1, 0), (-1, 1))  # in steps of C and of gamma
+BOLD_GAMMA = (2, 4)
+KICK = 0.2  # share of the rows
+SCOUT_ROWS, SCOUT_LEAD = 400, 0.85
+FEW_ERRORS = 200
+HARDER = ((10, 1), (3, 3), (1000, 1 / 20))  # factors on C and gamma
+
+
+@dataclass(frozen=True, eq=False)
+class GuidedBreeder(Breeder):
+    """Mixing two educated subsets blindly ruins both, so here rows are offered to education, which takes what helps."""
+
+    tunes_C: bool
+    tunes_gamma: bool
+    scout: Scout | None
+    ceiling: int
+    deadline: Deadline
+
+    def brood_size(self, state: State) -> int:
+        is_dear = len(state.best) > MANY_ROWS or self.problem.n_classes > MANY_CLASSES
+        return min(2, self.method.population) if is_dear else self.method.population
+
+    def populate(self, state: State, count: int, rng: np.random.Generator) -> list[Child]:
+        children = super().populate(state, count, rng)
+        return [replace(child, settings=self._varied(child.settings, 0, n, rng)) for n, child in enumerate(children)]
+
+    def mate(self, state: State, first: Individual, second: Individual, rng: np.random.Generator) -> Child:
+        """The better parent, offered the other's rows and some from the pool and the candidates.
+
+        The best of all stands in for a parent that has fallen behind in size, or when children are dear.
+        """
+        if first is not state.best and (len(first) < 0.8 * len(state.best) or len(state.best) > MANY_ROWS):
+            first, second = state.best, first
+        sources = [np.concatenate(self.candidates)] + [state.pool] * self.method.pool
+        drawn = [rng.choice(rows, min(len(rows), len(first)), replace=False) for rows in sources]
+        return replace(first.as_child(), offered=np.unique(np.concatenate([second.rows, *drawn])))
+
+    def mutate(self, state: State, child: Child, number: int, rng: np.random.Generator) -> Child:
+        """Vary the settings. In global mode, also drop some rows, to leave a local optimum.
+
+        A subset that cannot use the rows that it is allowed has too wide a kernel, so the last child narrows it boldly.
+        """
+        is_last = number == self.brood_size(state) - 1 and (number > 0 or not state.is_local)
+        if is_last and self.tunes_gamma and len(child.rows) < state.limit / 2:
+            return replace(child, settings=child.settings.scaled(gamma=rng.uniform(*BOLD_GAMMA)))
+        child = replace(child, settings=self._varied(child.settings, state.generation, number, rng))
+        if state.is_local or len(child.rows) > MANY_ROWS:
+            return child
+        kept = rng.random(len(child.rows)) >= KICK
+        kept[np.unique(self.problem.labels[child.rows], return_index=True)[1]] = True
+        return replace(child, rows=child.rows[kept], start=None if child.start is None else child.start[kept])
+
+    def super_individuals(self, state: State, rng: np.random.Generator) -> list[Child]:
+        return []
+
+    def regenerates(self, state: State) -> bool:
+        """Once, if there is room: when a nearly faultless subset stalls, or a vote of near rows errs clearly less."""
+        best, is_end = state.best, is_on_plateau(state, is_guided=True)
+        if state.has_scouted or self.ceiling < 1.5 * len(best):
+            return False
+        if self._is_nearly_right(best):
+            return is_end or not state.is_local
+        if self.scout is None or not (is_end or len(best) >= SCOUT_ROWS):
+            return False
+        error = 1 - np.average(best.unseen_hits, weights=self.problem.weigh(self.problem.validation).weights)
+        return bool(self.scout.first_look.error < SCOUT_LEAD * error)
+
+    def regenerate(self, state: State, rng: np.random.Generator) -> list[Child]:
+        """Pioneers: the best under harder margins, or else random rows under the scout's fine settings."""
+        state.has_scouted, best = True, state.best
+        if self.scout is not None and not self._is_nearly_right(best):
+            fine = self.scout.fine_settings(self.deadline)
+            return [Child(self.problem.draw(len(best), rng).rows, settings, reach=self.ceiling) for settings in fine]
+        variants = [best.settings.scaled(C**self.tunes_C, gamma**self.tunes_gamma) for C, gamma in HARDER]
+        if best.settings.feature_weights is not None:
+            variants.append(replace(variants[0], feature_weights=None))
+        reach = min(self.ceiling, 2 * (len(best) + FEW_ERRORS))
+        return [replace(best.as_child(), settings=settings, reach=reach) for settings in variants]
+
+    def _is_nearly_right(self, individual: Individual) -> bool:
+        """Whether it would stay small with all the rows that it gets wrong."""
+        return (1 - individual.accuracy) * self.problem.n_rows <= min(2 * len(individual), FEW_ERRORS)
+
+    def _varied(self, settings: Settings, generation: int, number: int, rng: np.random.Generator) -> Settings:
+        """Siblings take different directions, and the first keeps its parent's settings."""
+        if number == 0 and self.method.population > 1:
+            return settings
+        C_steps, gamma_steps = np.multiply(
+            DIRECTIONS[(3 * generation + number - 1) % len(DIRECTIONS)], rng.uniform(0.6, 1.2)
+        )
+        return settings.scaled(C_STEP ** (C_steps * self.tunes_C), GAMMA_STEP ** (gamma_steps * self.tunes_gamma))
