@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from memetic.evolution.fitness import ROW_PRICE
 from memetic.evolution.individual import Child
 from memetic.evolution.margin_rule import margin_moves, weakest_members
 from memetic.evolution.moves import choose_moves, forecast_moves
 from memetic.evolution.problem import Problem
 from memetic.evolution.pupil import Pupil, enrol
 
+ROW_PRICE = 0.3  # nats of loss that a row must save
 # Move prediction takes the class pairs one at a time, and each patch of support vectors too.
 MANY_PAIRS, MAX_PAIRS = 20, 1000
 MANY_ROWS, CHEAP_ROWS = 1000, 2500  # support vectors; past the second, growth is left to the margin rule

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from memetic.evolution.breeding import Breeder
+from memetic.evolution.fitness import AS_GOOD
 from memetic.evolution.guided import MANY_ROWS
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.scout import Scout
@@ -12,7 +13,7 @@ from memetic.evolution.state import State
 from memetic.evolution.stopping import Deadline, is_on_plateau
 from memetic.svm.settings import Settings
 
-MANY_CLASSES = 8
+DEAR_ROWS, MANY_CLASSES = 150, 8  # past either, a generation has two children
 C_STEP, GAMMA_STEP = 3.0, 1.5
 DIRECTIONS = ((0, 1), (1, -1), (-1, 0), (1, 1), (0, -1), (1, 0), (-1, 1))  # in steps of C and of gamma
 BOLD_GAMMA = (2, 4)
@@ -33,7 +34,7 @@ class GuidedBreeder(Breeder):
     deadline: Deadline
 
     def brood_size(self, state: State) -> int:
-        is_dear = len(state.best) > MANY_ROWS or self.problem.n_classes > MANY_CLASSES
+        is_dear = len(state.best) > DEAR_ROWS or self.problem.n_classes > MANY_CLASSES
         return min(2, self.method.population) if is_dear else self.method.population
 
     def populate(self, state: State, count: int, rng: np.random.Generator) -> list[Child]:
@@ -54,11 +55,11 @@ class GuidedBreeder(Breeder):
     def mutate(self, state: State, child: Child, number: int, rng: np.random.Generator) -> Child:
         """Vary the settings. In global mode, also drop some rows, to leave a local optimum.
 
-        A subset that cannot use the rows that it is allowed has too wide a kernel, so the last child narrows it boldly.
+        A subset that cannot use the rows that it is allowed has too wide a kernel, so some children narrow it boldly.
         """
-        is_last = number == self.brood_size(state) - 1 and (number > 0 or not state.is_local)
-        if is_last and self.tunes_gamma and len(child.rows) < state.limit / 2:
-            return replace(child, settings=child.settings.scaled(gamma=rng.uniform(*BOLD_GAMMA)))
+        is_bold = number == self.brood_size(state) - 1 and (number > 1 or state.generation % 3 == 0)
+        if is_bold and self.tunes_gamma and len(child.rows) < state.limit / 2:
+            return replace(child, settings=self._narrowed(child.settings, state.generation, rng))
         child = replace(child, settings=self._varied(child.settings, state.generation, number, rng))
         if state.is_local or len(child.rows) > MANY_ROWS:
             return child
@@ -79,7 +80,7 @@ class GuidedBreeder(Breeder):
         if self.scout is None or not (is_end or len(best) >= SCOUT_ROWS):
             return False
         error = 1 - np.average(best.unseen_hits, weights=self.problem.weigh(self.problem.validation).weights)
-        return bool(self.scout.first_look.error < SCOUT_LEAD * error)
+        return bool(self.scout.unseen_error < min(SCOUT_LEAD * error, error - 2 * AS_GOOD))
 
     def regenerate(self, state: State, rng: np.random.Generator) -> list[Child]:
         """Pioneers: the best under harder margins, or else random rows under the scout's fine settings."""
@@ -96,6 +97,14 @@ class GuidedBreeder(Breeder):
     def _is_nearly_right(self, individual: Individual) -> bool:
         """Whether it would stay small with all the rows that it gets wrong."""
         return (1 - individual.accuracy) * self.problem.n_rows <= min(2 * len(individual), FEW_ERRORS)
+
+    def _narrowed(self, settings: Settings, generation: int, rng: np.random.Generator) -> Settings:
+        """Along all features or, every other time, along those that the feature weights have muted."""
+        if settings.feature_weights is not None and generation % 2:
+            return replace(
+                settings, feature_weights=np.maximum(settings.feature_weights, settings.feature_weights**0.25)
+            )
+        return settings.scaled(gamma=rng.uniform(*BOLD_GAMMA))
 
     def _varied(self, settings: Settings, generation: int, number: int, rng: np.random.Generator) -> Settings:
         """Siblings take different directions, and the first keeps its parent's settings."""

@@ -10,8 +10,8 @@ from memetic.evolution.effects import Pushes, predict_effects, predict_gains
 from memetic.evolution.patches import Patch, cut_patches
 from memetic.evolution.pupil import Pupil, inclusion_chances
 
-ENTRANTS, ENTRANTS_PER_MEMBER = 200, 1.0
-PROBES, PROBES_PER_MEMBER = 1000, 3
+ENTRANTS, ENTRANTS_PER_MEMBER = 200, 0.6
+PROBES, PROBES_PER_MEMBER = 600, 2
 PROBES_PER_PAIR = 100
 FIELD_PER_PROBE = 30
 
@@ -42,7 +42,7 @@ def forecast_moves(pupil: Pupil, barred: Array, rng: np.random.Generator) -> For
     gains, patches = np.zeros(len(rows)), []
     for patch in cut_patches(pupil, entrants, draw < field_chance, rng):
         sign, slots = _sides(pupil, patch, patch.field)
-        at, rate = (patch.field, slots), sign * np.float32(-pupil.loss.sharpness)
+        at, rate = (patch.field, slots), np.multiply(sign, -pupil.loss.sharpness)
         rival, sound, weight = rivals[at], trust[patch.field], pupil.lesson.weights[patch.field]
         is_probe = draw[at] < chance[at]
         # The probes' error in the first-order gain would swamp the gains, so the larger field corrects it.

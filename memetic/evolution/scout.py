@@ -37,11 +37,18 @@ class Scout:
         return Vote(voters, ballots, queries, sample.labels[asked], sample.weights[asked])
 
     @cached_property
-    def first_look(self) -> Outcome:
+    def _first_look(self) -> Outcome:
         return self._vote.best_width(self.settings.scaled(gamma=32))
 
+    @cached_property
+    def unseen_error(self) -> float:
+        """The vote's on the validation rows, where individuals have theirs."""
+        judges = self.problem.weigh(self.problem.validation)
+        vote = replace(self._vote, queries=self.problem.data[judges.rows], labels=judges.labels, weights=judges.weights)
+        return vote.hold(self._first_look.settings).error
+
     def fine_settings(self, deadline: Deadline) -> list[Settings]:
-        best = self.first_look
+        best = self._first_look
         if self.may_weigh and not self.problem.data.is_sparse:
             graded = np.flatnonzero([len(np.unique(column)) > 2 for column in self._vote.queries.T])
             best = self._vote.best_weights(best, graded, deadline)

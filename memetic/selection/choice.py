@@ -3,8 +3,8 @@
 import numpy as np
 
 from memetic.data.types import Array
-from memetic.evolution.fitness import evaluate, fit
-from memetic.evolution.guided import Course, complete, educate
+from memetic.evolution.fitness import AS_GOOD, evaluate, fit
+from memetic.evolution.guided import MANY_ROWS, Course, complete, educate
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import Problem
 from memetic.evolution.pupil import enrol
@@ -18,10 +18,11 @@ TRUSTED_SHARE = 0.1
 FEW_IN_DOUBT = 3  # rows for each member
 
 
-def choose(frontier: list[Individual], problem: Problem, metric: str) -> Individual:
+def choose(frontier: list[Individual], problem: Problem, metric: str, is_sparing: bool) -> Individual:
     """The smallest that is as good as the best, which is the fittest that the validation rows do not refute.
 
-    They refute by the loss, unless `metric` names an accuracy.
+    They refute by the loss, unless `metric` names an accuracy. If `is_sparing`, a large subset also yields to one of
+    a third its size that is nearly as accurate.
     """
     weights = problem.weigh(problem.validation).weights
 
@@ -32,6 +33,12 @@ def choose(frontier: list[Individual], problem: Problem, metric: str) -> Individ
     leader = min(frontier, key=lambda individual: float(costs(individual).sum()))
     standing = [other for other in frontier if not is_clearly_lower(costs(leader), costs(other), errors=2)]
     best = min(standing, key=lambda individual: individual.error)
+    if is_sparing and len(best) > MANY_ROWS:
+        least = weights @ best.unseen_hits - AS_GOOD * weights.sum()
+        standing = [
+            other for other in frontier if 3 * len(other) < len(best) and weights @ other.unseen_hits > least
+        ] or standing
+        best = min(standing, key=lambda individual: individual.error)
     as_good = (
         other
         for other in standing

@@ -74,7 +74,7 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
     with run.phase("search"):
         with Parallel(1 if is_small else run.n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
             state, reason = search.run(problem, parallel, run.deadline, state, run.observe)
-        source = choose(list(state.frontier), problem, options.metric)
+        source = choose(list(state.frontier), problem, options.metric, options.max_size is None)
         child, ceiling = source.as_child(), search.ceiling(problem)
         if method.guided and is_small and (whole := whole_instead(source, problem, settings, ceiling)):
             source, child = whole
