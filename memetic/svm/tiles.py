@@ -17,6 +17,7 @@ Packed = tuple[Array, Array, Array]  # float32 values, their uint32 columns, and
 Shape = tuple[int, int, float]  # the kernel's number in LIBSVM, degree and coef0
 
 POLY, RBF, SIGMOID = 1, 2, 3
+LOG2_E = 1.4426950408889634
 ROUNDER = 1.5 * 2**23  # adding this leaves a float32's nearest whole number in its low bits
 
 
@@ -37,9 +38,9 @@ def pack_dense(X: Array, factors: Array) -> tuple[Packed, Array]:
 
 
 @compiled
-def _exp(x: Any) -> Any:
-    """`exp` of lanes that are at most 0. Its floor, near 1e-13, keeps later products clear of subnormal numbers."""
-    x = minimum(maximum(x * 1.4426950408889634, -43), 0)
+def _exp2(x: Any) -> Any:
+    """`2**x` for lanes that are at most 0. Its floor, near 1e-13, keeps later products clear of subnormal numbers."""
+    x = minimum(maximum(x, -43), 0)
     rounded = x + ROUNDER
     r = x - (rounded - ROUNDER)
     series = 0.05550733746933553 + r * (0.009671513054116624 + r * 0.0013264727271979707)  # minimax for 2**r
@@ -73,23 +74,24 @@ def products(
     (basis_values, basis_columns, basis_starts), (values, columns, starts) = basis, points
     (weight_values, weight_columns, weight_starts), (kind, degree, coef0) = weights, shape
     is_summed, longest = len(weight_starts) > 1, 0
+    is_single = is_summed and len(out) == 1 and len(weight_values) == len(basis_rows)
     for row in point_rows:
         longest = max(longest, starts[row + 1] - starts[row])
     place = np.zeros(n_columns, np.uint32)  # of each column in `spread`, whose first run stays zero
     spread, sums, scratch = _aligned(1 + min(n_columns, LANES * longest)), _aligned(len(out) * is_summed), _aligned(3)
-    zero = load(spread, 0)
+    zero, unit = load(spread, 0), np.float32(LOG2_E if kind == RBF else 1)  # RBF exponents are kept in base 2
 
     for i0 in range(0, len(point_rows), LANES):
         width, used = min(LANES, len(point_rows) - i0), 0
         for i in range(width):
             row = point_rows[i0 + i]
-            scratch[i] = -norms[i0 + i] if kind == RBF else coef0 * (kind != 0)
+            scratch[i] = -unit * norms[i0 + i] if kind == RBF else coef0 * (kind != 0)
             for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
                 if place[columns[entry]] == 0:
                     used += LANES
                     place[columns[entry]] = used
                     store(spread, used, zero)
-                spread[np.uint64(place[columns[entry]] + i)] = values[entry]
+                spread[np.uint64(place[columns[entry]] + i)] = unit * values[entry]
 
         is_ready = False
         for j in range(len(basis_rows)):
@@ -111,16 +113,18 @@ def products(
                     kernel = kernel + basis_values[entry] * load(spread, place[basis_columns[entry]])
 
             if kind == RBF:
-                kernel = _exp(kernel - basis_norms[j])
+                kernel = _exp2(kernel - unit * basis_norms[j])
             elif kind == POLY:
                 factor = kernel
                 for _ in range(degree - 1):
                     kernel = kernel * factor
             elif kind == SIGMOID:
-                up, down = _exp(2 * kernel), _exp(-2 * kernel)  # one of them is 1
+                up, down = _exp2(2 * LOG2_E * kernel), _exp2(-2 * LOG2_E * kernel)  # one of them is 1
                 kernel = (up - down) / (up + down)
 
-            if is_summed:
+            if is_single:
+                store(sums, 0, load(sums, 0) + weight_values[j] * kernel)
+            elif is_summed:
                 for entry in range(np.uint64(weight_starts[j]), np.uint64(weight_starts[j + 1])):
                     at = weight_columns[entry] * LANES
                     store(sums, at, load(sums, at) + weight_values[entry] * kernel)

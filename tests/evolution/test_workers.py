@@ -39,7 +39,7 @@ def develop(problem, n_jobs, deadline=None):
     with threadpool_limits(1), Parallel(n_jobs, prefer="threads") as parallel:
         workers = Workers(problem, parallel)
         individuals = workers.develop(
-            CHILDREN, Course(limit=20, price=0.3), deadline or Deadline(), np.random.default_rng(0)
+            CHILDREN, Course(limit=20, is_sparing=False), deadline or Deadline(), np.random.default_rng(0)
         )
     return [(individual.rows.tolist(), individual.loss) for individual in individuals]
 
