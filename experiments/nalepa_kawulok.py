@@ -33,6 +33,7 @@ VARIANTS = {
     "both (PCA²MA)": METHODS["pca2ma"],
     "guided": METHODS["guided"],
     "guided, no population": LONE,
+    "guided, ranked by AUC": Method(population=4, guided=True, ranks_by_auc=True),
 }
 SUMMARY = ["rows", "support vectors", "AUC", "accuracy", "seconds"]
 
@@ -46,8 +47,9 @@ def ablation(args: Args) -> None:
     runs = {(name, label): _trials(args, name, VARIANTS[label]) for name, label in product(_sets(args), VARIANTS)}
     print_table(["set", "variant", *SUMMARY], ([*key, *_summary(trials)] for key, trials in runs.items()))
     aucs = {label: [t.scores.auc for name in _sets(args) for t in runs[name, label]] for label in VARIANTS}
-    neither, candidates, adaptation, both, guided, lone = VARIANTS
-    _print_tests(aucs, [(candidates, neither), (adaptation, neither), (both, neither), (guided, both), (guided, lone)])
+    neither, candidates, adaptation, both, guided, lone, by_auc = VARIANTS
+    parts = [(candidates, neither), (adaptation, neither), (both, neither)]
+    _print_tests(aucs, [*parts, (guided, both), (guided, lone), (guided, by_auc)])
 
 
 def equal_time(args: Args) -> None:

@@ -11,6 +11,7 @@ PARTS = {
     "nalepa_kawulok": "ablation equal-time rivals stability noise pictures",
     "rivals": "table",
     "speed": "kernel startup a9a predict time-limit jobs scale covtype",
+    "suspects": "flipped",
 }
 
 
