@@ -85,7 +85,7 @@ class Search:
     def ceiling(self, problem: Problem) -> int:
         n_rows = problem.n_rows + len(problem.validation)
         default = min(max(int(DEFAULT_SHARE * n_rows), DEFAULT_CEILINGS[0]), DEFAULT_CEILINGS[1])
-        return min(self.max_size or default, n_rows)
+        return min(int(self.max_size or default), n_rows)
 
     def course(self, limit: int) -> Course:
         """A user who names a size wants it well spent; otherwise rows are taken sparingly."""

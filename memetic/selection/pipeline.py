@@ -55,11 +55,11 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
         return replace(outcome, stop_reason="taken from the frontier")
 
     with run.phase("tune"):
-        settings = run_pilot(problem, options, run.deadline.after_share(PILOT_SHARE), rng)
+        with run.preparing(PILOT_SHARE, is_resumed=state is not None) as deadline:
+            settings = run_pilot(problem, options, deadline, rng)
         if options.configuration.guided:
-            problem, settings = without_wrong_labels(
-                problem, settings, options, run.deadline.after_share(PILOT_SHARE), rng
-            )
+            with run.preparing(PILOT_SHARE, is_resumed=state is not None) as deadline:
+                problem, settings = without_wrong_labels(problem, settings, options, deadline, rng)
     method, is_small = options.configuration, problem.n_rows + len(problem.validation) <= SMALL_ROWS
     tunes_gamma = options.gamma is None and settings.kernel.name != "linear"
     search = Search(

@@ -31,6 +31,18 @@ class Run:
         yield
         self.seconds[name] = self.seconds.get(name, 0.0) + time.perf_counter() - start
 
+    @contextmanager
+    def preparing(self, share: float, is_resumed: bool) -> Iterator[Deadline]:
+        """The deadline of a step that shapes the problem, which gets that share of the time left.
+
+        A saved state fits only the problem that it was found on. So a resumed run takes the step whole, and a run
+        that had to cut it short saves nothing.
+        """
+        deadline = Deadline() if is_resumed else self.deadline.after_share(share)
+        yield deadline
+        if deadline():
+            self.checkpoint = None
+
     def resume(self) -> State | None:
         if self.checkpoint is None or not self.checkpoint.exists():
             return None
