@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+from memetic.selection.options import Options
+from memetic.selection.task import check_training, pose_problem
+from memetic.svm.blas import one_blas_thread
+
+DEFAULTS = Options(None, "guided", "auto", None, None, None, 3, 0.0, 1e-3, None, "auc", True, 0).plain()
+
+
+@pytest.fixture
+def pose():
+    """Return the problem that a selection makes of some data, and its options."""
+
+    def posed(X, y, **changes):
+        options = Options.from_plain(DEFAULTS | changes)
+        data = check_training(X, y, None, options)
+        return pose_problem(data, options, np.ones(len(data.classes)), np.random.default_rng(0)), options
+
+    with one_blas_thread():
+        yield posed
+
+
+@pytest.fixture(scope="session")
+def mislabelled():
+    """Rows of a disc and its surroundings, their true labels, and those labels with 15% flipped."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 2))
+    truth = ((X**2).sum(axis=1) > 1.4).astype(int)
+    return X, truth, truth ^ (rng.random(len(X)) < 0.15)

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+from sklearn.svm import SVC
+
+from memetic import select_subset
+from memetic.selection import assembly, reporting
+
+rng = np.random.default_rng(0)
+X = rng.normal(size=(2400, 3))
+y = (X[:, 0] * X[:, 1] + 0.2 * rng.normal(size=len(X)) > 0).astype(int)
+OPTIONS = {"max_size": 16, "random_state": 0, "n_jobs": 1}
+
+
+def record(patch, module, name):
+    """Collect the first argument of each call of a function."""
+    firsts, function = [], getattr(module, name)
+    patch.setattr(module, name, lambda first, *rest: firsts.append(first) or function(first, *rest))
+    return firsts
+
+
+@pytest.fixture(scope="module")
+def held_out():
+    """A selection, and the rows of its report."""
+    with pytest.MonkeyPatch.context() as patch:
+        unseen = record(patch, assembly, "report_on")
+        return select_subset(X, y, **OPTIONS), unseen[0].rows
+
+
+def test_a_stratified_tenth_is_held_out_and_never_chosen(held_out):
+    selection, rows = held_out
+    assert (selection.report.source, selection.report.n_rows) == ("held-out rows", 240)
+    assert np.bincount(y[rows]) == pytest.approx(np.bincount(y) / 10, abs=1)
+    for point in [selection, *selection.frontier]:
+        assert not np.isin(point.indices, rows).any()
+
+
+def test_what_the_held_out_rows_hold_changes_nothing_but_the_scores(held_out):
+    (selection, rows), spoiled = held_out, X.copy()
+    spoiled[rows] = 500 + 50 * X[rows, ::-1]
+    other = select_subset(spoiled, y, **OPTIONS)
+    assert np.array_equal(other.indices, selection.indices)
+    assert other.svc_params == selection.svc_params
+    assert np.array_equal(other.predict_proba(X), selection.predict_proba(X))
+    assert other.report.subset.accuracy < 0.7 < selection.report.subset.accuracy
+
+
+def test_the_scores_are_those_of_a_stock_svc_and_of_the_model(held_out):
+    (selection, rows), scaled = held_out, held_out[0].scaler.transform(X)
+    svc = SVC(**selection.svc_params).fit(scaled[selection.indices], y[selection.indices])
+    for scores, model in ((selection.report.subset, svc), (selection.report.model, selection.model)):
+        assert scores.accuracy == pytest.approx((model.predict(scaled[rows]) == y[rows]).mean(), abs=0.005)
+        assert scores.auc == pytest.approx(roc_auc_score(y[rows], model.decision_function(scaled[rows])), abs=0.001)
+
+
+def test_each_roc_curve_encloses_its_auc(held_out):
+    report = held_out[0].report
+    for name in reporting.NAMES:
+        area = np.diff(report.roc["false_rate"]) @ report.roc[name][1:]
+        assert area == pytest.approx(getattr(report, name).auc, abs=0.01)
+
+
+def test_small_data_is_selected_from_again_without_each_fold(monkeypatch):
+    searched, judged = record(monkeypatch, reporting, "select"), record(monkeypatch, reporting, "_judge")
+    report = select_subset(X[:80], np.append(2, y[1:80]), **OPTIONS).report
+    assert (report.source, report.n_rows, report.subset.recall[2]) == ("cross-validation", 79, None)
+    assert sorted(np.concatenate([fold.rows for fold in judged])) == list(range(1, 80))
+    for rest, fold in zip(searched, judged, strict=True):
+        assert sorted([*rest.rows, *fold.rows]) == list(range(80))
+
+
+def test_too_few_rows_get_no_score():
+    assert select_subset(X[:8], np.arange(8) % 2, **OPTIONS).report is None

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from joblib import Parallel
+
+from memetic import select_subset
+from memetic.evolution.stopping import Deadline
+from memetic.selection import suspects as suspects_module
+from memetic.selection.options import Options
+from memetic.selection.suspects import find_suspects
+from memetic.selection.task import check_training
+
+NAMES = np.array(["inside", "outside"])
+
+
+@pytest.fixture(scope="module")
+def selection(mislabelled):
+    X, _, y = mislabelled
+    return select_subset(X, NAMES[y], max_size=30, random_state=0, n_jobs=1)
+
+
+@pytest.fixture
+def in_chunks(selection, mislabelled, monkeypatch):
+    monkeypatch.setattr(suspects_module, "CHUNK_ROWS", 700)
+    X, _, y = mislabelled
+    data = check_training(X, NAMES[y], None, Options.from_plain(selection.options))
+    return lambda deadline: find_suspects(
+        data, selection.scaler, selection.model, selection.label_noise, Parallel(1), deadline
+    )
+
+
+def test_flipped_rows_are_found_and_come_first(selection, mislabelled):
+    _, truth, y = mislabelled
+    is_flipped, n_flipped = (y != truth)[selection.suspects.indices], (y != truth).sum()
+    assert is_flipped.sum() > 0.9 * n_flipped
+    assert is_flipped[: int(0.8 * n_flipped)].mean() > 0.98
+
+
+def test_suspects_are_all_rows_that_the_model_labels_otherwise_likeliest_first(selection, mislabelled):
+    (X, _, y), suspects = mislabelled, selection.suspects
+    predicted = selection.predict(X)
+    assert sorted(suspects.indices) == np.flatnonzero(predicted != NAMES[y]).tolist()
+    assert np.array_equal(suspects.given, NAMES[y][suspects.indices])
+    assert np.array_equal(suspects.suggested, predicted[suspects.indices])
+    assert (np.diff([1, *suspects.scores, 0]) <= 0).all()
+    assert suspects.n_examined == len(X)
+
+
+def test_chunks_do_not_change_the_suspects(selection, in_chunks):
+    assert sorted(in_chunks(Deadline()).indices) == sorted(selection.suspects.indices)
+
+
+def test_past_the_deadline_only_the_first_chunk_is_examined(selection, in_chunks):
+    hurried = in_chunks(Deadline(0))
+    assert 0 < hurried.n_examined <= 700
+    assert set(hurried.indices) == {row for row in selection.suspects.indices if row < hurried.n_examined}
