@@ -46,6 +46,11 @@ def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
     return Individual(child.rows, child.settings, machine, is_exact, auc, accuracy, loss, error, *unseen)
 
 
+def is_faultless(individual: Individual) -> bool:
+    """Or as good as. Only then are its errors likely to be gaps to fill, and not overlap that it should leave alone."""
+    return individual.accuracy >= 1 - AS_GOOD
+
+
 def _hits(machine: Machine, basis: Points, points: Points, labels: Array, margins: Array) -> Array:
     """Whether each row wins the vote. Only one that loses a pair, but few, needs the other pairs counted."""
     lost = (margins <= 0).sum(axis=1)

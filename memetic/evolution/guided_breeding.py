@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from memetic.evolution.breeding import Breeder
-from memetic.evolution.fitness import AS_GOOD
+from memetic.evolution.fitness import AS_GOOD, is_faultless
 from memetic.evolution.guided import MANY_ROWS
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.scout import Scout
@@ -96,7 +96,8 @@ class GuidedBreeder(Breeder):
 
     def _is_nearly_right(self, individual: Individual) -> bool:
         """Whether it would stay small with all the rows that it gets wrong."""
-        return (1 - individual.accuracy) * self.problem.n_rows <= min(2 * len(individual), FEW_ERRORS)
+        n_errors = (1 - individual.accuracy) * self.problem.n_rows
+        return is_faultless(individual) and n_errors <= min(2 * len(individual), FEW_ERRORS)
 
     def _narrowed(self, settings: Settings, generation: int, rng: np.random.Generator) -> Settings:
         """Along all features or, every other time, along those that the feature weights have muted."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from memetic.data.types import Array
-from memetic.evolution.fitness import AS_GOOD, evaluate, fit
+from memetic.evolution.fitness import AS_GOOD, evaluate, fit, is_faultless
 from memetic.evolution.guided import MANY_ROWS, Course, complete, educate
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import Problem
@@ -15,7 +15,6 @@ from memetic.svm.settings import Settings
 
 SLACK = 0.005  # of the error: a smaller difference is not worth rows
 TRUSTED_SHARE = 0.1
-FEW_IN_DOUBT = 3  # rows for each member
 
 
 def choose(frontier: list[Individual], problem: Problem, metric: str, is_sparing: bool) -> Individual:
@@ -72,11 +71,11 @@ def whole_instead(
 def graduate(
     chosen: Individual, problem: Problem, course: Course, ceiling: int, deadline: Deadline, rng: np.random.Generator
 ) -> Child:
-    """Let the validation rows rejoin. If few rows are then in doubt, admit them: cheap cover for unseen ones."""
+    """Let the validation rows rejoin. A faultless subset then admits all rows in doubt, as cover for unseen ones."""
     problem, child = rejoined(problem), chosen.as_child()
-    limit = min(ceiling, 2 * len(chosen))
-    pupil = enrol(problem, child, limit, rng)
-    if pupil.lesson.weights[pupil.margins.min(axis=1) < course.doubt(pupil)].sum() <= FEW_IN_DOUBT * len(pupil):
+    if is_faultless(chosen):
+        limit = min(ceiling, 2 * len(chosen))
+        pupil = enrol(problem, child, limit, rng)
         completed = complete(pupil, limit, course, rng, deadline)
         if (completed.n_wrong, completed.total_loss) <= (pupil.n_wrong, pupil.total_loss):
             return completed.as_child(child)

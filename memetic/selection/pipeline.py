@@ -76,7 +76,9 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
             state, reason = search.run(problem, parallel, run.deadline, state, run.observe)
         source = choose(list(state.frontier), problem, options.metric, options.max_size is None)
         child, ceiling = source.as_child(), search.ceiling(problem)
-        if method.guided and is_small and (whole := whole_instead(source, problem, settings, ceiling)):
+        # The full SVM knows nothing of a balanced metric, unless through class weights.
+        may_keep_all = method.guided and is_small and (options.metric != "balanced" or bool(options.class_weight))
+        if may_keep_all and (whole := whole_instead(source, problem, settings, ceiling)):
             source, child = whole
         elif len(problem.validation) and reason == "converged":
             child = graduate(source, problem, search.course(len(source)), ceiling, run.deadline.after_share(0.5), rng)

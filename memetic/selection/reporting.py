@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from memetic.data.sampling import deal_folds, draw_stratified
+from memetic.data.sampling import deal_folds, draw_stratified, group_by_class
 from memetic.data.types import Array
 from memetic.evolution.fitness import fit
 from memetic.evolution.individual import Child
@@ -13,7 +13,7 @@ from memetic.selection.options import Options
 from memetic.selection.pipeline import Outcome, build_model, select
 from memetic.selection.result import Report
 from memetic.selection.run import Run
-from memetic.selection.task import Labelled, rejoined
+from memetic.selection.task import Labelled
 from memetic.selection.tuning import make_trial, tune
 from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
@@ -71,7 +71,10 @@ def _judge(unseen: Labelled, data: Labelled, outcome: Outcome, options: Options,
 def _random_model(data: Labelled, outcome: Outcome, options: Options, deadline: Deadline) -> Model:
     """An SVM on as many random rows, with the same scaling and kernel. What the user left open is tuned for it."""
     rng = np.random.default_rng([options.random_state, 4 << 32])
-    problem, size = rejoined(outcome.posed), len(outcome.child.rows)
+    groups, size = group_by_class(data.rows, data.labels, len(data.classes)), len(outcome.child.rows)
+    # Duplicates count here, as they do in a user's own random sample.
+    copies = np.broadcast_to(1.0, len(data.labels))
+    problem = replace(outcome.posed, groups=groups, copies=copies, validation=data.rows[:0])
     child = Child(
         draw_stratified(problem.groups, size, rng),
         replace(outcome.child.settings, C=options.C or min(outcome.child.settings.C, START_C)),

@@ -19,6 +19,7 @@ from memetic.selection.options import Options
 
 LEAST_CLASS_SHARE = 0.01  # of a mean class's weight: AUC counts all classes alike, so none may be worth nothing
 COLLAPSED_ROWS = 1_000_000  # past this, the search reads samples, in which duplicates hardly meet
+MOST_DISSENT = 0.01  # of the weight, in rows whose copies mostly have another label
 VALIDATION_SHARE, MIN_VALIDATION_ROWS, MAX_VALIDATION_ROWS = 0.1, 100, 10_000
 
 
@@ -90,7 +91,7 @@ def pose_problem(data: Labelled, options: Options, class_weight: Array, rng: np.
     scaled = ScaledRows(data.X, scaler, data.rows, centre=options.kernel in (None, "rbf"))
     rows, copies = _collapse_duplicates(data)
     totals = np.bincount(data.labels[data.rows], data.weights[data.rows])
-    emphasis = 1 / totals if options.metric == "balanced" and options.class_weight is None else class_weight
+    emphasis = 1 / totals if options.metric == "balanced" else class_weight
     if options.metric == "auc" and options.class_weight is None:
         emphasis = np.maximum(1, LEAST_CLASS_SHARE * totals.mean() / totals)
     emphasis = emphasis * len(rows) / (emphasis @ totals)
@@ -113,11 +114,20 @@ def rejoined(problem: Problem) -> Problem:
 
 
 def _collapse_duplicates(data: Labelled) -> tuple[Array, Array]:
-    """The first of each set of rows alike in values and label, and how many times its weight the set weighs."""
+    """The first of each set of rows alike in values and label, and how many times its weight the set weighs.
+
+    Where most rows are copies and their labels disagree, only their numbers say which label is right, so all stay.
+    """
+    as_given = data.rows, np.broadcast_to(1.0, len(data.labels))
     if len(data.rows) > COLLAPSED_ROWS:
-        return data.rows, np.broadcast_to(1.0, len(data.labels))
-    keys = fingerprints(data.X, data.rows) + mix(data.labels[data.rows].astype(np.uint64))
+        return as_given
+    values = fingerprints(data.X, data.rows)
+    keys = values + mix(data.labels[data.rows].astype(np.uint64))
     _, firsts, kind = np.unique(keys, return_index=True, return_inverse=True)
     rows, copies = data.rows[firsts], np.ones(len(data.labels))
-    copies[rows] = np.bincount(kind, data.weights[data.rows]) / data.weights[rows]
+    totals, heaviest = np.bincount(kind, data.weights[data.rows]), np.zeros(len(rows))
+    np.maximum.at(heaviest, np.unique(values[firsts], return_inverse=True)[1], totals)
+    if 2 * len(rows) < len(data.rows) and heaviest.sum() < (1 - MOST_DISSENT) * totals.sum():
+        return as_given
+    copies[rows] = totals / data.weights[rows]
     return np.sort(rows), copies

@@ -31,7 +31,10 @@ def without_wrong_labels(
         return problem, settings
     anchors = problem.draw(max(2 * problem.n_classes, min(BASIS_ROWS, problem.n_rows // 10)), rng)
     sample, judges = problem.draw(TAUGHT_ROWS, rng), problem.weigh(problem.validation)
-    variants = [settings.scaled(gamma=factor) for factor in (GAMMAS if options.gamma is None else [1])]
+    variants = [
+        settings.scaled(gamma=factor)
+        for factor in (GAMMAS if options.gamma is None and settings.kernel.name != "linear" else [1])
+    ]
     teachers = [_Teacher(problem, variant, anchors, sample, deadline) for variant in variants]
     if deadline():
         return problem, settings
