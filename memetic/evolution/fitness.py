@@ -14,7 +14,8 @@ from memetic.svm.solver import train
 SEARCH_TOLERANCE = 0.003  # of the solver; the result is solved again at LIBSVM's
 FITNESS_SHARPNESS = 8.0  # above education's, so that errors outweigh the many rows that are merely near a border
 AS_GOOD = 0.005  # a gain in accuracy that does not justify many times the rows
-OPTIMISM = 0.8  # nats by which each chosen row flatters the loss of the rows that it was chosen by
+MEMORIZING_ROWS = (500, 2000)  # between these sizes, the validation rows' say in the fitness grows to its full share
+VALIDATION_SAY = 0.75
 MAX_ROUNDING = 0.01  # of a decision value, before the search turns to float64
 
 
@@ -42,7 +43,12 @@ def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
     losses, hits, auc = judge(panel)
     accuracy, loss = (float(np.average(values, weights=panel.weights)) for values in (hits, losses))
     unseen = judge(problem.weigh(problem.validation)) if len(problem.validation) else (losses[:0], hits[:0], 0.5)
-    error = loss + OPTIMISM * len(child.rows) / float(panel.weights.sum()) if by_loss else 1 - auc
+    error = 1 - auc
+    if by_loss:
+        error = loss + problem.row_charge * len(child.rows) / float(panel.weights.sum())
+        # A large subset can learn the panel by heart.
+        if len(unseen[0]) and (say := np.interp(len(child.rows), MEMORIZING_ROWS, (0, VALIDATION_SAY))):
+            error += float(say * (np.average(unseen[0], weights=problem.weigh(problem.validation).weights) - error))
     return Individual(child.rows, child.settings, machine, is_exact, auc, accuracy, loss, error, *unseen)
 
 

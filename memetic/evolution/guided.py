@@ -17,7 +17,7 @@ ROW_PRICE = 0.3  # nats of loss that a row must save
 MANY_PAIRS, MAX_PAIRS = 20, 1000
 MANY_ROWS, CHEAP_ROWS = 1000, 2500  # support vectors; past the second, growth is left to the margin rule
 ROUNDS, DEAR_ROUNDS, MAX_FAILURES = 8, 4, 3
-DOUBT, SPARING_DOUBT = 0.5, 0.25  # margins
+BUDGET_DOUBT, DOUBT, SPARING_DOUBT = 0.7, 0.5, 0.25  # margins
 OVERSHOOT = 1.5
 MAX_STEPS, MAX_SWAPS = 40, 8  # of the margin rule when it runs alone
 
@@ -25,12 +25,14 @@ MAX_STEPS, MAX_SWAPS = 40, 8  # of the margin rule when it runs alone
 @dataclass(frozen=True)
 class Course:
     limit: int  # on the rows
-    is_sparing: bool  # with rows, once they run to thousands
+    is_sparing: bool  # with rows; a user who names a size wants it well spent instead
     ranks_by_auc: bool = False
 
     def doubt(self, pupil: Pupil) -> float:
         """The margin under which the margin rule admits a row. Small classes need the thicker one."""
-        return SPARING_DOUBT if self.is_sparing and len(pupil) > MANY_ROWS * pupil.machine.n_classes else DOUBT
+        if not self.is_sparing:
+            return BUDGET_DOUBT
+        return SPARING_DOUBT if len(pupil) > MANY_ROWS * pupil.machine.n_classes else DOUBT
 
 
 def educate(

@@ -33,6 +33,7 @@ class Problem:
     groups: list[Array]  # of each class: the rows that may be chosen
     validation: Array  # training rows kept from the search for now, to judge its choices
     noise: float = 0.0  # the share of labels taken to be wrong at random
+    row_charge: float = 0.8  # nats that fitness adds for each chosen row, which flatters the loss that chose it
 
     @property
     def n_classes(self) -> int:

@@ -88,7 +88,6 @@ class Search:
         return min(int(self.max_size or default), n_rows)
 
     def course(self, limit: int) -> Course:
-        """A user who names a size wants it well spent; otherwise rows are taken sparingly."""
         return Course(limit, self.max_size is None, self.method.ranks_by_auc)
 
     def _breeder(self, problem: Problem, ceiling: int, deadline: Deadline) -> Breeder:

@@ -16,6 +16,7 @@ from memetic.selection.tuning import Trial, is_clearly_lower, make_trial, tune
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
+LEAST_GAIN = 0.002  # nats a row; a pilot cannot tell whether a smaller gain holds for a chosen subset
 PILOT_ROWS = 1000
 SURVEY_ROWS = 10_000
 
@@ -77,7 +78,8 @@ def _weighed(
         (tune(trial, variant, tunes_C, True, deadline) for variant in variants),
         key=lambda tuned: float(tuned[1].mean()),
     )
-    return weighted if is_clearly_lower(verdict.losses(weighted), verdict.losses(plain)) else plain
+    losses, plain_losses = verdict.losses(weighted), verdict.losses(plain)
+    return weighted if is_clearly_lower(losses, plain_losses) and (plain_losses - losses).mean() > LEAST_GAIN else plain
 
 
 def _total_variance(X: Matrix) -> float:

@@ -19,6 +19,7 @@ from memetic.selection.options import Options
 
 LEAST_CLASS_SHARE = 0.01  # of a mean class's weight: AUC counts all classes alike, so none may be worth nothing
 COLLAPSED_ROWS = 1_000_000  # past this, the search reads samples, in which duplicates hardly meet
+BUDGET_ROW_CHARGE = 0.3  # a user who names a size wants it well spent
 MOST_DISSENT = 0.01  # of the weight, in rows whose copies mostly have another label
 VALIDATION_SHARE, MIN_VALIDATION_ROWS, MAX_VALIDATION_ROWS = 0.1, 100, 10_000
 
@@ -101,7 +102,8 @@ def pose_problem(data: Labelled, options: Options, class_weight: Array, rng: np.
     if options.configuration.guided and count >= MIN_VALIDATION_ROWS:
         rows, validation = set_aside(rows, data.labels, int(count), rng)
     groups = group_by_class(rows, data.labels, len(data.classes))
-    return Problem(scaled, data.labels, data.weights, copies, class_weight, emphasis, groups, validation)
+    problem = Problem(scaled, data.labels, data.weights, copies, class_weight, emphasis, groups, validation)
+    return problem if options.max_size is None else replace(problem, row_charge=BUDGET_ROW_CHARGE)
 
 
 def rejoined(problem: Problem) -> Problem:
