@@ -16,6 +16,7 @@ from memetic.evolution.individual import Child, Individual
 from memetic.evolution.parcels import Parcel, send_ahead
 from memetic.evolution.problem import Problem
 from memetic.evolution.stopping import Deadline
+from memetic.svm import cores
 from memetic.svm.blas import one_blas_thread
 
 
@@ -70,7 +71,7 @@ _BLAS_LIMIT = _SharedBlasLimit()
 
 
 def _work(parcel: Parcel, *task: Any) -> Individual | None:
-    with _BLAS_LIMIT.held():
+    with _BLAS_LIMIT.held(), cores.at_work():
         return _develop(parcel.open(), *task)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from joblib import Parallel
+from joblib import Parallel, cpu_count, effective_n_jobs, parallel_config
 
 from memetic.data.sampling import set_aside
 from memetic.data.types import Array
@@ -16,6 +16,7 @@ from memetic.selection.result import FrontierPoint, Selection
 from memetic.selection.run import Run
 from memetic.selection.suspects import find_suspects
 from memetic.selection.task import Labelled
+from memetic.svm import cores
 from memetic.svm.blas import one_blas_thread
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
@@ -40,7 +41,9 @@ def assemble(
     class_weight = options.class_weights(data.classes, totals)
     run.identity = options.plain() | {"the data": data.digest, "the rows held out": holds_out}
 
-    with one_blas_thread():
+    with parallel_config(backend="threading"):
+        local_jobs = effective_n_jobs(run.n_jobs)
+    with one_blas_thread(), cores.allowed(min(local_jobs, cpu_count())):
         outcome = select(training, options, class_weight, run, None if point is None else _child_at(point))
         threads = Parallel(run.n_jobs, require="sharedmem", batch_size=1)
         with run.phase("report"):

@@ -8,6 +8,7 @@ from memetic.data.types import Array
 from memetic.evolution.stopping import Deadline
 from memetic.selection.result import Suspects
 from memetic.selection.task import Labelled
+from memetic.svm import cores
 from memetic.svm.loss import Loss
 from memetic.svm.model import Model
 from memetic.svm.scores import margins_and_votes
@@ -26,7 +27,8 @@ def find_suspects(
     def examine(rows: Array) -> tuple[int, Array, Array, Array]:
         if deadline() and rows[0] != data.rows[0]:
             return 0, rows[:0], rows[:0], np.empty(0)
-        margins, predicted = margins_and_votes(model, scaler.apply(data.X[rows]), data.labels[rows])
+        with cores.at_work():
+            margins, predicted = margins_and_votes(model, scaler.apply(data.X[rows]), data.labels[rows])
         doubted = predicted != data.labels[rows]
         return len(rows), rows[doubted], predicted[doubted], 1 - loss.beliefs(margins[doubted])[1]
 

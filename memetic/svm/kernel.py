@@ -9,6 +9,8 @@ from scipy import sparse
 
 from memetic.data.arrays import dense, scale_columns
 from memetic.data.types import Array, Matrix
+from memetic.svm.cores import share
+from memetic.svm.lanes import LANES
 from memetic.svm.tiles import Packed, pack_dense, products
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid")  # in the order of svm-train's -t
@@ -103,22 +105,39 @@ class Points:
     def gram(self, points: "Points", as_float32: bool = False) -> Array:
         """The kernel of each of these rows with each of `points`: shape (len(self), len(points))."""
         out = np.empty((len(self), len(points)), np.float32 if as_float32 else self.half_norms.dtype)
-        if self._is_packed:
-            self._products(points, np.empty((0, 1)), out)
-        else:
-            for span in _spans(len(self), len(points)):
-                out[span] = self[span]._plain_gram(points)
+
+        def fill(run: slice) -> None:
+            if self._is_packed:
+                self[run]._products(points, np.empty((0, 1)), out[run])
+            else:
+                for span in _spans(run, step):
+                    out[span] = self[span]._plain_gram(points)
+
+        step = self._step(len(points))
+        share(fill, len(self), len(self) * len(points), step)
         return out
 
     def combine(self, weights: Array, points: "Points") -> Array:
         """`weights.T @ self.gram(points)` for `weights` of shape (len(self), c), never holding the whole kernel."""
         out = np.zeros((weights.shape[1], len(points)), self.half_norms.dtype)
-        if not self._is_packed:
-            for span in _spans(len(points), len(self)):
-                out[:, span] = weights.T.astype(out.dtype) @ self._plain_gram(points[span])
-        elif len(self):
-            self._products(points, weights, out)
+
+        def fill(run: slice) -> None:
+            if self._is_packed:
+                part = np.empty((len(out), run.stop - run.start), np.float32)
+                self._products(points[run], weights, part)
+                out[:, run] = part
+            else:
+                for span in _spans(run, step):
+                    out[:, span] = weights.T.astype(out.dtype) @ self._plain_gram(points[span])
+
+        step = self._step(len(self))
+        if len(self):
+            share(fill, len(points), len(self) * len(points), step)
         return out
+
+    def _step(self, other_length: int) -> int:
+        """The rows of one tile. Work is cut only between tiles, so that rounding never depends on the cuts."""
+        return LANES if self._is_packed else max(32, BLAS_ENTRIES // max(1, other_length))
 
     def _plain_gram(self, points: "Points") -> Array:
         dots = dense(self.values @ points.values.T)
@@ -131,6 +150,5 @@ class Points:
         products(*sides, self.n_columns, shape, packed_weights, out)
 
 
-def _spans(length: int, other_length: int) -> list[slice]:
-    step = max(32, BLAS_ENTRIES // max(1, other_length))
-    return [slice(start, start + step) for start in range(0, length, step)]
+def _spans(run: slice, step: int) -> list[slice]:
+    return [slice(start, start + step) for start in range(run.start, run.stop, step)]

@@ -63,7 +63,7 @@ def test_siblings_try_different_settings_and_the_first_keeps_its_parents(pose, d
 def test_a_nearly_faultless_subset_that_stalls_sends_pioneers_once_if_there_is_room(pose, draw_state):
     problem, rng = pose([40, 40]), np.random.default_rng(0)
     state = draw_state(problem, 12, rng)
-    state.population[0], breeder = replace(state.best, accuracy=0.99), breeder_for(problem, state, ceiling=30)
+    state.population[0], breeder = replace(state.best, accuracy=0.996), breeder_for(problem, state, ceiling=30)
     assert not breeder.regenerates(state)
     state.is_local = False
     assert breeder.regenerates(state)
