@@ -15,6 +15,7 @@ SEARCH_TOLERANCE = 0.003  # of the solver; the result is solved again at LIBSVM'
 FITNESS_SHARPNESS = 8.0  # above education's, so that errors outweigh the many rows that are merely near a border
 AS_GOOD = 0.005  # a gain in accuracy that does not justify many times the rows
 MEMORIZING_ROWS = (500, 2000)  # between these sizes, the validation rows' say in the fitness grows to its full share
+NATS_PER_ERROR = 2.5  # about what the loss comes to, over the error rate
 VALIDATION_SAY = 0.75
 MAX_ROUNDING = 0.01  # of a decision value, before the search turns to float64
 
@@ -46,9 +47,10 @@ def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
     error = 1 - auc
     if by_loss:
         error = loss + problem.row_charge * len(child.rows) / float(panel.weights.sum())
-        # A large subset can learn the panel by heart.
+        # A large subset can learn the panel by heart. A wide kernel can win on loss yet err more, so both count.
         if len(unseen[0]) and (say := np.interp(len(child.rows), MEMORIZING_ROWS, (0, VALIDATION_SAY))):
-            error += float(say * (np.average(unseen[0], weights=problem.weigh(problem.validation).weights) - error))
+            costs = (unseen[0] + NATS_PER_ERROR * ~unseen[1]) / 2
+            error += float(say * (np.average(costs, weights=problem.weigh(problem.validation).weights) - error))
     return Individual(child.rows, child.settings, machine, is_exact, auc, accuracy, loss, error, *unseen)
 
 

@@ -15,7 +15,7 @@ from memetic.geometry.vote import Outcome, Vote
 from memetic.svm.settings import Settings
 
 VOTERS, QUERIES = 30_000, 1200
-WIDENINGS = (8, 24)  # an SVM wants a wider kernel than a vote does
+WIDENINGS = (8, 16)  # an SVM wants a wider kernel than a vote does
 HARD_C = 100.0
 
 

@@ -9,7 +9,12 @@ from typing import Any
 from memetic.evolution.state import State
 
 LARGE_ERROR = 0.1  # most of a larger error is overlap or noise that no subset can remove
-PATIENCE = ((1000, 4, 0.02), (5000, 2, 0.02), (math.inf, 1, 0.1))  # below this size: generations, share of the error
+PATIENCE = (
+    (150, 5, 0.02),
+    (1000, 7, 0.02),
+    (5000, 2, 0.02),
+    (math.inf, 1, 0.1),
+)  # below this size: generations, share of the error
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,14 @@ from memetic.svm.kernel import Kernel
 STEPS, QUERIES = 80, 128
 RATE = 0.07
 SHRINKAGE = 1.0  # nats for a squared unit of log-weight, against the loss summed over all rows
+LEAST_FLAG_WEIGHT = 0.5
 FLOOR = 0.05  # under a row's vote, so that hopeless rows do not steer
 
 
 def learn_feature_weights(X: Array, labels: Array, rng: np.random.Generator, is_over: Callable[[], bool]) -> Array:
     """Maximize the leave-one-out kernel vote among the dense rows `X` by Adam steps on log-weights.
 
-    The weights keep the total variance as it was. Learning ends early once `is_over()`.
+    The weights keep the total variance about as it was. Learning ends early once `is_over()`.
     """
     variance = X.var(axis=0)
     log_weights = np.zeros(X.shape[1])
@@ -33,7 +34,10 @@ def learn_feature_weights(X: Array, labels: Array, rng: np.random.Generator, is_
         direction = momentum / (1 - 0.8**step) / (np.sqrt(power / (1 - 0.95**step)) + 1e-4)
         log_weights -= RATE * min(1, 3 * (1 - step / STEPS)) * direction
     weights = np.exp(log_weights)
-    return weights * np.sqrt(variance.sum() / max(float(variance @ weights**2), 1e-12))
+    weights *= np.sqrt(variance.sum() / max(float(variance @ weights**2), 1e-12))
+    # A vote mutes two-valued columns because they thin out its neighbours, but an SVM can still use them.
+    is_two_valued = ((X.min(axis=0) == X) | (X.max(axis=0) == X)).all(axis=0)
+    return np.where(is_two_valued, np.maximum(weights, LEAST_FLAG_WEIGHT), weights)
 
 
 def _gradient(kernel: Kernel, X: Array, labels: Array, weights: Array, queries: Array) -> Array:

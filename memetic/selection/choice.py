@@ -4,7 +4,7 @@ import numpy as np
 
 from memetic.data.types import Array
 from memetic.evolution.fitness import AS_GOOD, evaluate, fit, is_faultless
-from memetic.evolution.guided import MANY_ROWS, Course, complete, educate
+from memetic.evolution.guided import CHEAP_ROWS, MANY_ROWS, Course, complete, educate
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import Problem
 from memetic.evolution.pupil import enrol
@@ -71,9 +71,9 @@ def whole_instead(
 def graduate(
     chosen: Individual, problem: Problem, course: Course, ceiling: int, deadline: Deadline, rng: np.random.Generator
 ) -> Child:
-    """Let the validation rows rejoin. A faultless subset then admits all rows in doubt, as cover for unseen ones."""
+    """Let the validation rows rejoin. A faultless or large subset then admits the rows in doubt, as cover."""
     problem, child = rejoined(problem), chosen.as_child()
-    if is_faultless(chosen):
+    if is_faultless(chosen) or len(chosen) > CHEAP_ROWS:
         limit = min(ceiling, 2 * len(chosen))
         pupil = enrol(problem, child, limit, rng)
         completed = complete(pupil, limit, course, rng, deadline)
