@@ -36,13 +36,14 @@ def forecast_moves(pupil: Pupil, barred: Array, rng: np.random.Generator) -> For
     interest = (pupil.lesson.weights * trust)[:, None] * np.sqrt(rivals)
     chance = inclusion_chances(interest, max(PROBES, PROBES_PER_MEMBER * len(pupil), PROBES_PER_PAIR * n_pairs))
     chance[rows] = np.where(pupil.margins[rows] < 1.1, 1, chance[rows])
-    draw: Array = rng.random(chance.shape, np.float32)
+    draw = rng.random(rivals.size, np.float32).reshape(chance.shape)
     field_chance = np.minimum(1, FIELD_PER_PROBE * chance)
 
     gains, patches = np.zeros(len(rows)), []
     for patch in cut_patches(pupil, entrants, draw < field_chance, rng):
         sign, slots = _sides(pupil, patch, patch.field)
-        at, rate = (patch.field, slots), -pupil.loss.sharpness * sign
+        at = patch.field, slots
+        rate: Array = -pupil.loss.sharpness * sign
         rival, sound, weight = rivals[at], trust[patch.field], pupil.lesson.weights[patch.field]
         is_probe = draw[at] < chance[at]
         # The probes' error in the first-order gain would swamp the gains, so the larger field corrects it.
