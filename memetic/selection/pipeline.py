@@ -83,6 +83,7 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
         elif len(problem.validation) and reason == "converged":
             child = graduate(source, problem, search.course(len(source)), ceiling, run.deadline.after_share(0.5), rng)
     outcome = _finish(data, problem, child, source, options, run)
+    reason = run.deadline.reason() or reason  # the last steps can be cut short too
     return replace(outcome, posed=posed, frontier=list(state.frontier), history=list(state.logbook), stop_reason=reason)
 
 
@@ -93,9 +94,8 @@ def build_model(
     support = machine.support()
     support = support[np.argsort(machine.labels[support], kind="stable")]
     rows = child.rows[support]
-    return Model(
-        child.settings.kernel, scaler.apply(data.X[rows]), machine.take(support), data.classes, calibration
-    ), rows
+    vectors = scaler.apply(data.X[rows])
+    return Model(child.settings.kernel, vectors, machine.take(support), data.classes, calibration), rows
 
 
 def _finish(data: Labelled, problem: Problem, child: Child, source: Individual, options: Options, run: Run) -> Outcome:
