@@ -14,7 +14,7 @@ from memetic.data.errors import InputError
         ("1.5,a\n2.5,b\n", "a.data", "subset.csv"),
         ("1.5 7 1\n2.5 3 2\n", "a.txt", "subset.csv"),
         ("7\t12:30\ta\n3\t13:45\tb\n", "a.txt", "subset.tsv"),
-        (gzip.compress(b"x\ty\n1\ta\n2\tb\n"), "A.TSV.GZ", "subset.tsv"),
+        (gzip.compress(b"x\ty\n1\ta\n2\tb\n", mtime=0), "A.TSV.GZ", "subset.tsv"),
         ("% note\n@RELATION r\n@attribute x real\n@attribute y {a,b}\n@data\n1,a\n2,b\n", "a.txt", "subset.arff"),
     ],
 )
@@ -29,7 +29,7 @@ def test_the_content_decides_the_format(read, content, name, subset):
         (b"PK\x03\x04\x14\x00", "save the sheet as CSV"),
         (b"\x89PNG\x00\x00\x00\x00\x01\x02", "not text"),
         (b"PAR1 cut off", "Parquet"),
-        (gzip.compress(b"1 1:1\n" * 1000)[:-10], "cannot be read"),
+        (gzip.compress(b"1 1:1\n" * 1000, mtime=0)[:-10], "cannot be read"),
         (b"\xfd7zXZ\x00 damaged, damaged", "cannot be read"),
         ("1 1:1\n2 1:2\n".encode("utf-16")[:-1], "save it as UTF-8"),
     ],

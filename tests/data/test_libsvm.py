@@ -32,7 +32,7 @@ SAVED_AGAIN = {
     "written zeros": CLEAN.replace("1:7", "1:7 2:0 3:-0.0"),
     "zero-based": "1 0:0.5 2:2\n-1 1:-1e-3\n1 0:7\n",
     "UTF-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
 }

@@ -19,7 +19,7 @@ SAVED_AGAIN = {
     "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "decomposed accent": CLEAN.replace("ü", "u\u0308", 1),
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "tabs": CLEAN.replace(",", "\t"),
     "bars": CLEAN.replace(",", "|"),
     "spaces": CLEAN.replace(",", "  "),
