@@ -8,9 +8,8 @@ import numpy as np
 from memetic.data.types import Array
 
 # Okabe and Ito's palette, whose colours stay apart under the common kinds of colour blindness.
-PALETTE = BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = (
-    "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#f0e442",
-)  # fmt: skip
+PALETTE = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#f0e442")
+BLUE, ORANGE, GREEN = PALETTE[:3]
 INK, GREY = "#1c2733", "#98a2ad"
 NAME_LENGTH = 18  # characters of a user's name that fit beside an axis
 

@@ -8,18 +8,12 @@ import pyarrow as pa
 from memetic.data.errors import InputError
 from memetic.data.schema import TableLayout
 from memetic.data.tables.encoding import align, encode
-from memetic.data.tables.learning import learn_layout
 from memetic.data.tables.table import Table, distinct_names
 from memetic.data.types import Matrix
 
 
-def learn_frame(frame: Any) -> tuple[TableLayout, list[str]]:
-    """Return the layout of a frame of features, and notices on what became of its columns."""
-    return learn_layout(_as_table(frame), label=None)
-
-
 def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
-    """Return the features of a frame under a layout that was learned from a frame or a file (`Schema.table`)."""
+    """Return the features of a frame under the layout of a training table (`Schema.table`)."""
     return encode(align(_as_table(frame), layout), layout)[0]
 
 

@@ -12,7 +12,7 @@ from memetic.data.labels import name_some
 from memetic.data.limits import MAX_CATEGORIES
 from memetic.data.schema import Column, TableLayout
 from memetic.data.tables.dates import ISO, fitting_formats, looks_like_date, parse_dates, typed_seconds
-from memetic.data.tables.numbers import Numbers, is_numeric, read_numbers
+from memetic.data.tables.numbers import Numbers, read_numbers
 from memetic.data.tables.table import Table
 from memetic.data.tables.text import NO_NUMBER, Texts, category_key
 from memetic.data.types import Array
@@ -30,7 +30,7 @@ class _LeftOut(Exception):
     """A column that is not learned from. The message says why."""
 
 
-def learn_layout(table: Table, label: str | None, dropped: Iterable[str] = ()) -> tuple[TableLayout, list[str]]:
+def learn_layout(table: Table, label: str, dropped: Iterable[str]) -> tuple[TableLayout, list[str]]:
     """Return how to encode every other column, and a line for each kind of decision that a user should hear of."""
     columns = []
     remarks: defaultdict[str, list[str]] = defaultdict(list)
@@ -64,7 +64,7 @@ def _learn_column(table: Table, name: str) -> tuple[Column, str]:
         return _category_column(name, Texts.of(cells)), "One-hot encoded"
 
     numbers = read_numbers(table, name)
-    if is_numeric(cells.type) or not numbers.stray.any():
+    if not numbers.stray.any():
         return _number_column(name, numbers.values), ""
     texts = Texts.of(cells)
     if _has_only_stray_words(numbers, texts):

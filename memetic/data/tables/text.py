@@ -37,9 +37,6 @@ class Texts:
     def counts(self) -> Array:
         return np.bincount(self.codes, minlength=len(self.values))
 
-    def at(self, row: int) -> str:
-        return self.values[self.codes[row]]
-
     def among(self, words: frozenset[str]) -> Array:
         """Which of the distinct values are among these lower-case words."""
         return np.array([value.lower() in words for value in self.values], dtype=bool)

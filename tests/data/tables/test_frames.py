@@ -2,13 +2,12 @@
 
 import io
 
-import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 
 from memetic.data.errors import InputError
-from memetic.data.tables.frames import encode_frame, learn_frame
+from memetic.data.tables.frames import encode_frame
 
 CSV = "size,city,member,day,y\n1,Oslo,true,1970-01-02,a\n,,false,1970-01-04,b\n4,Rome,true,,a\n"
 X = [[1, 0, 1, 0, 0, 1, 86_400], [2.5, 1, 0, 0, 1, 0, 259_200], [4, 0, 0, 1, 0, 1, 172_800]]
@@ -51,13 +50,16 @@ def test_a_frame_is_encoded_as_the_training_file_was(read, load):
     assert encode_frame(load(io.StringIO(CSV)), read(CSV).schema.table).tolist() == X
 
 
-def test_a_layout_is_learned_from_a_frame_without_changing_it(frame):
-    features = frame.drop(columns="y").assign(grade=pd.Categorical([2, 1, 2]), mixed=[1, "?", 3.0])
-    before = features.copy()
-    layout, _ = learn_frame(features)
-    assert layout.feature_names[-3:] == ("grade=1", "grade=2", "mixed")
-    assert np.array_equal(encode_frame(features, layout), np.c_[X, [0, 1, 0], [1, 0, 1], [1, 2, 3]])
-    pd.testing.assert_frame_equal(features, before)
+def test_a_column_of_numbers_and_words_is_encoded_without_changing_the_frame(read, frame):
+    mixed = frame.assign(size=[1, "?", 4.0])
+    before = mixed.copy()
+    assert encode_frame(mixed, read(CSV).schema.table).tolist() == X
+    pd.testing.assert_frame_equal(mixed, before)
+
+
+def test_a_categorical_column_of_numbers_is_one_hot_encoded(read, frame):
+    data = read(frame.assign(grade=pd.Categorical(["2", "1", "2"])).to_parquet(), label="y")
+    assert data.schema.feature_names[-2:] == ("grade=1", "grade=2")
 
 
 def test_a_frame_that_lacks_a_column_is_refused(read, frame):
