@@ -13,7 +13,7 @@ import numpy as np
 from memetic.cli.confusion import describe_predictions
 from memetic.cli.terminal import indented, printable, show
 from memetic.data.dataset import Dataset, read_dataset
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.spreadsheet import write_csv
 from memetic.data.types import Matrix
 from memetic.selection.folder.loading import StoredSelection, load
@@ -40,10 +40,8 @@ def predict(args: Namespace) -> int:
 def _read(args: Namespace, stored: StoredSelection) -> Dataset:
     try:
         return read_dataset(args.data, schema=stored.schema, keep_unlabelled=True, ignore_labels=args.ignore_labels)
-    except InputError as error:
-        if stored.schema.describe_unknown([]).partition(":")[0] in str(error):
-            raise InputError(f"{error}; --ignore-labels predicts without a score") from error
-        raise
+    except UnknownLabels as error:
+        raise InputError(f"{error}; --ignore-labels predicts without a score") from error
 
 
 def _as_text(args: Namespace, stored: StoredSelection, scaled: Matrix, labels: list[str]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.formats import detect_format
 from memetic.data.labels import find_classes, narrow_numbers
 from memetic.data.libsvm import LibsvmFile, copy_rows, read_libsvm
@@ -87,7 +87,7 @@ def _from_libsvm(source: Source, schema: Schema | None, keep_unlabelled: bool, i
     if schema is None:
         schema = _libsvm_schema(file, y)
     elif unknown := sorted(set(np.unique(y).tolist()) - set(schema.classes)):
-        raise InputError(schema.describe_unknown(unknown))
+        raise UnknownLabels(schema.describe_unknown(unknown))
 
     svm_scale_reads = file.svm_scale_reads and file.index_base == schema.index_base == 1
     X, dropped = file.take_matrix(schema.index_base, schema.width)

@@ -82,7 +82,7 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
         yield
     except InputError as error:
         name = "standard input" if os.fspath(path) == "-" else os.fspath(path)
-        raise InputError(f"{name if name.isprintable() else repr(name)}: {error}") from error.__cause__
+        raise type(error)(f"{name if name.isprintable() else repr(name)}: {error}") from error.__cause__
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.labels import MULTILABEL, find_classes, name_some, narrow_numbers
 from memetic.data.schema import Label, Schema
 from memetic.data.tables.numbers import parse_distinct
@@ -59,7 +59,7 @@ def match_target(table: Table, name: str, schema: Schema) -> Target:
     unknown = (codes < 0) & ~texts.among(MISSING)
     if unknown.any():
         place = table.place(name, first_row(unknown[texts.codes]))
-        raise InputError(f"{place}: {schema.describe_unknown([texts.values[at] for at in np.flatnonzero(unknown)])}")
+        raise UnknownLabels(f"{place}: {schema.describe_unknown([texts.values[at] for at in np.flatnonzero(unknown)])}")
     codes = codes[texts.codes]
     return Target(codes >= 0, np.array(schema.classes)[codes[codes >= 0]], schema.classes, schema.spellings)
 
