@@ -21,7 +21,7 @@ from memetic.data.arrays import as_matrix, as_weights
 from memetic.data.errors import InputError
 from memetic.data.labels import encode_labels, require_two_classes
 from memetic.evolution.methods import Method
-from memetic.selection.options import require_positive, resolve_seed
+from memetic.selection.options import require_jobs, require_positive, resolve_seed
 from memetic.selection.task import Labelled, check_test
 from memetic.svm.blas import one_blas_thread
 
@@ -70,9 +70,8 @@ def compare_methods(
     methods = [methods] if isinstance(methods, str) else list(methods)
     names, data = line_up(methods), _checked(X, y)
     points = _checked_sizes(list(sizes), max_size, data)
-    require_positive("repeats", repeats or 0, Integral)
-    if n_jobs == 0 or not isinstance(n_jobs, Integral | None):
-        raise InputError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
+    require_positive("repeats", repeats, Integral, optional=False)
+    require_jobs(n_jobs)
     unseen = None if test is None else check_test(*test, data)
 
     journal = Journal(None if checkpoint is None else Path(checkpoint), resume)
@@ -104,7 +103,7 @@ def _checked_sizes(sizes: list[int], max_size: int | None, data: Labelled) -> li
     if sizes and max_size is not None:
         raise InputError("give sizes or a maximum size, not both")
     for size in sizes if max_size is None else [max_size]:
-        require_positive("a size", size or 0, Integral)
+        require_positive("a size", size, Integral, optional=False)
         if size < len(data.classes):
             raise InputError(f"a size of {size} cannot hold a row of each of the {len(data.classes)} classes")
     if sizes and max(sizes) > len(data.labels):

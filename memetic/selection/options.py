@@ -35,21 +35,21 @@ class Options:
     random_state: int
 
     def __post_init__(self) -> None:
-        choices = {"scale": SCALINGS, "kernel": (*KERNELS, None), "metric": METRICS}
-        for name, allowed in (
-            choices if isinstance(self.method, Method) else choices | {"method": tuple(METHODS)}
-        ).items():
-            if getattr(self, name) not in allowed:
-                raise InputError(
-                    f"{name} must be one of {', '.join(filter(None, allowed))}, not {getattr(self, name)!r}"
-                )
+        _require_among("scale", self.scale, SCALINGS)
+        _require_among("kernel", self.kernel, (*KERNELS, None))
+        _require_among("metric", self.metric, METRICS)
+        if not isinstance(self.method, Method):
+            _require_among("method", self.method, tuple(METHODS))
         for name in ("C", "gamma"):
             require_positive(name, getattr(self, name))
         require_positive("max_size", self.max_size, Integral)
         require_positive("tol", self.tol, optional=False)
         require_positive("degree", self.degree, Integral, optional=False)
-        for label, weight in self.class_weight.items() if isinstance(self.class_weight, dict) else ():
-            require_positive(f"the weight of class {label!r}", weight, optional=False)
+        if isinstance(self.class_weight, dict):
+            for label, weight in self.class_weight.items():
+                require_positive(f"the weight of class {label!r}", weight, optional=False)
+        elif not isinstance(self.class_weight, str | None) or self.class_weight not in ("balanced", None):
+            raise InputError(f"class_weight must be a dict, 'balanced' or None, not {self.class_weight!r}")
         if not isinstance(self.coef0, Real) or not math.isfinite(self.coef0):
             raise InputError(f"coef0 must be a finite number, not {self.coef0!r}")
 
@@ -61,10 +61,8 @@ class Options:
         """The factor on C for each class. "balanced" is resolved on all rows, as `SVC` would on them."""
         if self.class_weight is None:
             return np.ones(len(classes))
-        if self.class_weight == "balanced":
+        if isinstance(self.class_weight, str):
             return class_totals.sum() / (len(classes) * class_totals)
-        if not isinstance(self.class_weight, dict):
-            raise InputError(f"class_weight must be a dict, 'balanced' or None, not {self.class_weight!r}")
         return np.array([self.class_weight.get(label, 1.0) for label in classes.tolist()], np.float64)
 
     def plain(self) -> dict[str, Any]:
@@ -92,6 +90,11 @@ def require_positive(name: str, value: Any, kind: type = Real, optional: bool = 
         raise InputError(f"{name} must be a positive {'whole ' * (kind is Integral)}number, not {value!r}")
 
 
+def require_jobs(n_jobs: Any) -> None:
+    if not isinstance(n_jobs, Integral | None) or n_jobs == 0:
+        raise InputError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
+
+
 def resolve_seed(random_state: Any) -> int:
     """A seed that repeats the run. None draws a fresh one, without touching NumPy's global generator."""
     if isinstance(random_state, Integral) and int(random_state) >= 0:
@@ -101,6 +104,11 @@ def resolve_seed(random_state: Any) -> int:
     if random_state is None or isinstance(random_state, np.random.Generator):
         return int(np.random.default_rng(random_state).integers(2**31 - 1))
     raise InputError(f"the seed must be a whole number from 0 up, a NumPy generator or None, not {random_state!r}")
+
+
+def _require_among(name: str, value: Any, allowed: tuple[str | None, ...]) -> None:
+    if value not in allowed:
+        raise InputError(f"{name} must be one of {', '.join(filter(None, allowed))}, not {value!r}")
 
 
 def _plain(value: Any) -> Any:
