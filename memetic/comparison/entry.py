@@ -33,7 +33,8 @@ class Voter(Protocol):
     @property
     def classes(self) -> Array: ...
 
-    def pair_decisions(self, X: Any, tolerance: float = 0) -> Iterator[Array]: ...
+    def pair_decisions(self, X: Any, tolerance: float, /) -> Iterator[Array]:
+        """As `Model.pair_decisions`. A voter that always works in float64 meets any tolerance."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """One repeat: the same training rows for every method, and test rows that only score."""
 
-import math
 import time
 import zlib
 from dataclasses import dataclass, replace
@@ -77,7 +76,7 @@ class Repeat:
         return selection, of_rows, self._score("guided-model", size, model, seconds)
 
     def run_rival(
-        self, name: str, size: int | None, guided: Outcome, method: Method | None = None, patience: float = math.inf
+        self, name: str, size: int | None, guided: Outcome, method: Method | None, patience: float
     ) -> Outcome:
         """The rival gets `size` rows, or else as many as `guided` chose. The full SVM gets `patience` seconds."""
         training, rng, started = self.training, self._rng(name), time.perf_counter()

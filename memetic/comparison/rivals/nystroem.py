@@ -31,7 +31,7 @@ class Nystroem:
     bias: Array
     classes: Array
 
-    def pair_decisions(self, X: Matrix, tolerance: float = 0) -> Iterator[Array]:
+    def pair_decisions(self, X: Matrix, _tolerance: float, /) -> Iterator[Array]:
         for kernel_values in _kernel_runs(self.centres, X):
             yield kernel_values @ self.weights + self.bias
 

@@ -38,7 +38,7 @@ class Forest:
     trees: RandomForestClassifier
     classes: Array
 
-    def pair_decisions(self, X: Matrix, tolerance: float = 0) -> Iterator[Array]:
+    def pair_decisions(self, X: Matrix, _tolerance: float, /) -> Iterator[Array]:
         first, second = np.triu_indices(len(self.classes), 1)
         chances = self.trees.predict_proba(X)
         chances -= 1e-12 * np.arange(len(self.classes))  # a tie goes to the earlier class, as in `predict`
