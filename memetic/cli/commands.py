@@ -1,7 +1,5 @@
 """Commands to paste after a selection. They write only inside its folder."""
 
-import os
-import shlex
 import shutil
 import sys
 from argparse import Namespace
@@ -10,9 +8,10 @@ from pathlib import Path
 from memetic.cli.resuming import CHECKPOINT
 from memetic.cli.summary import frontier_sample
 from memetic.cli.svm_flags import KERNELS
-from memetic.cli.terminal import indented
+from memetic.cli.terminal import indented, quote
 from memetic.data.dataset import Dataset
 from memetic.data.libsvm_text import number_text
+from memetic.report.page import PAGE
 from memetic.selection.folder.numbering import Numbering
 from memetic.selection.result import Selection
 from memetic.svm.model_file import KERNEL_SETTINGS
@@ -48,17 +47,7 @@ def next_steps(
         lines += ["# take another size, without searching again", f"{python} -m memetic.select {take}"]
     if (folder / CHECKPOINT).exists():
         lines.append(f"# to continue the search, repeat the command with -o {quote(folder)} --resume")
-    return [[f"Wrote {data.subset_name}, model, report.html and more to {quote(folder)}", *indented(lines)]]
-
-
-def quote(path: str | Path) -> str:
-    """A path as one word of a POSIX shell, which no program takes for a flag."""
-    text = os.fspath(path)
-    text = f"./{text}" if text.startswith("-") else text
-    if text.isprintable():
-        return shlex.quote(text)
-    plain = set(range(32, 127)) - set(b"'\\")
-    return "$'" + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(text)) + "'"
+    return [[f"Wrote {data.subset_name}, model, {PAGE} and more to {quote(folder)}", *indented(lines)]]
 
 
 def _svm_train(selection: Selection, numbering: Numbering) -> str:

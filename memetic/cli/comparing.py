@@ -2,24 +2,24 @@
 
 import sys
 from argparse import Namespace
+from contextlib import AbstractContextManager
 from dataclasses import astuple, fields, replace
 from pathlib import Path
 
-from memetic.cli.commands import quote
 from memetic.cli.flags import default_folder
+from memetic.cli.inputs import arrays_of, notices_of, read_inputs, title_of
 from memetic.cli.progress import Tell, progress
-from memetic.cli.selecting import PAGE
 from memetic.cli.signals import Stopped
-from memetic.cli.terminal import indented, printable, show, table
+from memetic.cli.terminal import indented, printable, quote, show, table
 from memetic.comparison import wording
 from memetic.comparison.compare import compare_methods
 from memetic.comparison.journal import KIND
 from memetic.comparison.outcome import Outcome
 from memetic.comparison.result import Comparison
-from memetic.data.dataset import Dataset, read_dataset
-from memetic.data.errors import InputError
+from memetic.data.dataset import Dataset
 from memetic.data.spreadsheet import write_csv
 from memetic.report.comparison_page import comparison_page
+from memetic.report.page import PAGE
 from memetic.selection.folder.output import OutputFolder, claim_folder, writing_to
 
 JOURNAL, RESULTS = "comparison.json", "results.csv"
@@ -27,28 +27,33 @@ FILES = (JOURNAL, RESULTS, PAGE)
 
 
 def compare(args: Namespace) -> int:
-    advice = "pass --resume to continue a comparison in it, --overwrite to replace one, or choose another"
-    refusal, default = None if args.overwrite or args.resume else advice, default_folder(args.data, "comparison")
-    with claim_folder(args.output, default=default, refusal=refusal, earlier=_earlier_files) as folder:
+    with _claim(args) as folder:
         folder.require_free(FILES)
         try:
             with progress(args.quiet) as tell:
                 tell(f"reading {args.data}")
-                data = read_dataset(args.data, label=args.label, drop=args.drop)
-                test = None if args.test is None else read_dataset(args.test, schema=data.schema)
-                if test and test.y is None:
-                    raise InputError(f"{args.test}: the test rows have no labels to score by")
+                data, test = read_inputs(args)
                 with writing_to(folder.path):
                     comparison = _run(args, data, test, folder, tell)
-                    _write(comparison, data, Path(args.data).name, folder)
+                    _write(comparison, data, title_of(args.data), folder)
         except Stopped:
             if (folder.path / JOURNAL).exists():
                 hint = f"To continue, repeat the command with -o {quote(folder.path)} --resume"
-                print(printable(hint), file=sys.stderr)
+                print(printable(hint) + " and without --overwrite" * args.overwrite, file=sys.stderr)
             raise
     if not args.quiet:
-        show(_summary(comparison, data.notices + (test.notices if test else []), folder.path), sys.stdout)
+        show(_summary(comparison, notices_of(data, test), folder.path), sys.stdout)
     return 0
+
+
+def _claim(args: Namespace) -> AbstractContextManager[OutputFolder]:
+    advice = "pass --resume to continue a comparison in it, --overwrite to replace one, or choose another"
+    if args.resume:
+        advice = "it holds no comparison to resume"
+    refusal = None if args.overwrite or (args.resume and (args.output / JOURNAL).is_file()) else advice
+    return claim_folder(
+        args.output, default=default_folder(args.data, "comparison"), refusal=refusal, earlier=_earlier_files
+    )
 
 
 def _earlier_files(folder: Path) -> tuple[str, ...]:
@@ -61,7 +66,7 @@ def _run(args: Namespace, data: Dataset, test: Dataset | None, folder: OutputFol
     return compare_methods(
         data.X,
         data.y,
-        test=(test.X, test.y) if test else None,
+        test=arrays_of(test),
         methods=args.methods,
         sizes=args.sizes,
         max_size=args.max_size,
@@ -82,7 +87,7 @@ def _write(comparison: Comparison, data: Dataset, title: str, folder: OutputFold
         comparison, data.X, data.y, title=title, feature_names=names, positions=data.positions, spell=spell
     )
     (folder.stage / PAGE).write_text(page, encoding="utf-8")
-    replace(folder, earlier=folder.earlier - {JOURNAL}).publish()
+    replace(folder, earlier=folder.earlier - {JOURNAL}).publish()  # the journal is written in place, not staged
 
 
 def _summary(comparison: Comparison, notices: list[str], folder: Path) -> list[list[str]]:

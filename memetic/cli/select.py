@@ -54,8 +54,6 @@ def run(args: argparse.Namespace) -> int:
 def _refuse_conflicts(args: argparse.Namespace) -> None:
     if args.resume and args.output is None:
         raise InputError("--resume needs -o DIR, the folder of the run to continue")
-    if args.data == args.test == "-":
-        raise InputError("DATA and --test cannot both be standard input")
     if args.source is None:
         return
     if args.max_size is None:

@@ -9,18 +9,16 @@ from typing import Any
 
 from memetic.cli.commands import next_steps
 from memetic.cli.flags import default_folder
+from memetic.cli.inputs import arrays_of, read_inputs, title_of
 from memetic.cli.progress import Tell, progress
 from memetic.cli.resuming import CHECKPOINT, clear_checkpoint, finished_before, holds_run, options_of
 from memetic.cli.select import SEARCH_SETTINGS
 from memetic.cli.signals import Interruption
 from memetic.cli.summary import summarize
 from memetic.cli.svm_flags import svm_settings
-from memetic.cli.terminal import printable, show
-from memetic.data.dataset import Dataset, read_dataset
-from memetic.data.errors import InputError
-from memetic.data.labels import require_two_classes
-from memetic.data.source import naming
-from memetic.report.page import selection_page
+from memetic.cli.terminal import show
+from memetic.data.dataset import Dataset
+from memetic.report.page import PAGE, selection_page
 from memetic.selection.folder.loading import StoredSelection, load
 from memetic.selection.folder.numbering import with_rows_mapped
 from memetic.selection.folder.output import OutputFolder, claim_folder, writing_to
@@ -29,7 +27,6 @@ from memetic.selection.folder.saving import FILES, write_files
 from memetic.selection.result import Selection
 from memetic.selection.subset import select_subset, take_point
 
-PAGE = "report.html"
 WRITING_SHARE, MAX_WRITING_SECONDS = 0.1, 1.5  # of a time limit
 
 
@@ -38,7 +35,7 @@ def select(args: Namespace) -> int:
     source = None if args.source is None else load(args.source)
     with _claim(args) as folder, progress(args.quiet) as tell:
         tell(f"reading {args.data}")
-        data, test = _read(args, source)
+        data, test = read_inputs(args, source.schema if source else None)
         folder.require_free([*FILES, PAGE, data.subset_name])
         settings = _settings(args, data)
         selection = finished_before(folder, data, settings) if args.resume and not args.overwrite else None
@@ -49,9 +46,7 @@ def select(args: Namespace) -> int:
                 else:
                     selection = _take(args, source, data, test)
                 tell(f"writing {folder.path}")
-                _write(
-                    selection, data, "standard input" if args.data == "-" else printable(Path(args.data).name), folder
-                )
+                _write(selection, data, title_of(args.data), folder)
         else:
             tell("nothing to resume: the run has ended")
     if not args.quiet:
@@ -70,18 +65,6 @@ def _claim(args: Namespace) -> AbstractContextManager[OutputFolder]:
     return claim_folder(
         args.output, default=default_folder(args.data, "selection"), refusal=refusal, earlier=recorded_files
     )
-
-
-def _read(args: Namespace, source: StoredSelection | None) -> tuple[Dataset, Dataset | None]:
-    data = read_dataset(args.data, label=args.label, drop=args.drop, schema=source.schema if source else None)
-    test = None if args.test is None else read_dataset(args.test, schema=data.schema)
-    for path, rows in ((args.data, data), (args.test, test)):
-        if rows is not None and rows.y is None:
-            with naming(path):
-                raise InputError("no row has a label")
-    with naming(args.data):
-        require_two_classes(data.schema.classes)
-    return data, test
 
 
 def _settings(args: Namespace, data: Dataset) -> dict[str, Any]:
@@ -108,7 +91,7 @@ def _search(
             data.X,
             data.y,
             **settings,
-            test=_arrays(test),
+            test=arrays_of(test),
             time_limit=limit,
             n_jobs=args.jobs,
             callback=lambda entry: tell("generation {generation}: {size:,} rows, best AUC {auc:.4f}".format(**entry)),
@@ -126,13 +109,9 @@ def _workers(scheduler: str | None) -> AbstractContextManager[Any]:
 
 
 def _take(args: Namespace, source: StoredSelection, data: Dataset, test: Dataset | None) -> Selection:
-    options_of(source)
+    options_of(source)  # refuses damaged ones by the name of their file
     source = with_rows_mapped(source, data.positions.searchsorted)
-    return take_point(source, data.X, data.y, max_size=args.max_size, test=_arrays(test), n_jobs=args.jobs)
-
-
-def _arrays(test: Dataset | None) -> tuple[Any, Any] | None:
-    return None if test is None else (test.X, test.y)
+    return take_point(source, data.X, data.y, max_size=args.max_size, test=arrays_of(test), n_jobs=args.jobs)
 
 
 def _write(selection: Selection, data: Dataset, title: str, folder: OutputFolder) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from memetic.cli.inputs import notices_of
 from memetic.cli.terminal import figure, indented, shortened, table
 from memetic.data.dataset import Dataset
 from memetic.data.schema import Schema
@@ -23,7 +24,7 @@ _MODELS = {"refit": "model (refitted)", "threshold": "model (calibrated)"}
 
 def summarize(selection: Selection, data: Dataset, test: Dataset | None, seconds: float) -> list[list[str]]:
     """Sections for `terminal.show`."""
-    notes = [*data.notices, *(f"Test file: {notice}" for notice in (test.notices if test else [])), *_notes(selection)]
+    notes = notices_of(data, test) + _notes(selection)
     return [
         _headline(selection, seconds),
         _scores(selection, selection.report) if selection.report else _no_scores(selection),

@@ -10,7 +10,7 @@ from memetic.data.errors import InputError
 if TYPE_CHECKING:
     from memetic.data.schema import Schema
 
-KERNELS = ("linear", "poly", "rbf", "sigmoid")
+KERNELS = ("linear", "poly", "rbf", "sigmoid")  # as in svm/kernel.py, which --help must not import
 SETTINGS = ("kernel", "C", "gamma", "degree", "coef0", "tol")
 
 

@@ -1,7 +1,9 @@
 """Plain text for a terminal. Users' text passes through `printable`, so it is never markup or an escape sequence."""
 
 import os
+import shlex
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TextIO
 from unicodedata import combining, east_asian_width
 
@@ -11,6 +13,16 @@ MAX_LABEL_WIDTH = 24
 def printable(text: str) -> str:
     """Write control characters as Python does, such as `\\x1b`."""
     return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def quote(path: str | Path) -> str:
+    """A path as one word of a POSIX shell, which no program takes for a flag."""
+    text = os.fspath(path)
+    text = f"./{text}" if text.startswith("-") else text
+    if text.isprintable():
+        return shlex.quote(text)
+    plain = set(range(32, 127)) - set(b"'\\")
+    return "$'" + "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(text)) + "'"
 
 
 def shortened(label: str) -> str:

@@ -12,7 +12,9 @@ from memetic.report.selection_charts import Spell
 from memetic.report.svg import chart_card
 from memetic.report.verdict import remarks, verdict
 from memetic.selection.result import Selection
+from memetic.svm.model_file import KERNEL_SETTINGS
 
+PAGE = "report.html"
 MOST_SUSPECTS = 10
 ADJUSTMENTS = {"refit": "Model, refitted on all rows", "threshold": "Model, threshold moved"}
 
@@ -57,8 +59,7 @@ def selection_cards(
 
 def _scores(selection: Selection) -> Element:
     params, report = selection.svc_params, selection.report
-    names = {"linear": ["C"], "rbf": ["C", "gamma"], "sigmoid": ["C", "gamma", "coef0"]}
-    values = [f"{name} {params[name]:g}" for name in names.get(params["kernel"], ["C", "gamma", "degree", "coef0"])]
+    values = [f"{name} {params[name]:g}" for name in ("C", *KERNEL_SETTINGS[params["kernel"]])]
     settings = f"The rows were chosen for the {params['kernel']} kernel with {', '.join(values)}, on scaled features"
     settings += f" {'without' if selection.feature_weights is None else 'with'} learned weights."
     settings += f" The model has {selection.model.n_support:,} support vectors."

@@ -11,7 +11,7 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.svm import SVC
 
 import memetic
-from memetic.cli.commands import quote
+from memetic.cli.terminal import quote
 from memetic.data.dataset import read_dataset
 from memetic.data.libsvm_text import feature_texts, join_lines
 

@@ -1,4 +1,5 @@
 import csv
+import io
 import shutil
 import signal
 import subprocess
@@ -22,10 +23,6 @@ def results(folder):
         return list(csv.DictReader(file))
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
     path = tmp_path_factory.mktemp("data") / "moons.csv"
@@ -46,7 +43,7 @@ def folder(original, tmp_path):
     return shutil.copytree(original, tmp_path / "out")
 
 
-def test_the_folder_has_a_line_for_each_run_and_a_page(folder):
+def test_the_folder_has_a_line_for_each_run_and_a_page(folder, contents):
     assert set(contents(folder)) == {"results.csv", "report.html", "comparison.json"}
     lines = results(folder)
     assert [line["method"] for line in lines] == ["guided", "random", "full"]
@@ -81,7 +78,7 @@ def test_overwriting_replaces_the_comparison_and_nothing_else(data, folder):
         (["--sizes", "1,000"], "thousands separators"),
     ],
 )
-def test_a_refusal_is_one_line_and_changes_nothing(data, folder, capsys, flags, cause):
+def test_a_refusal_is_one_line_and_changes_nothing(data, folder, contents, capsys, flags, cause):
     before = contents(folder)
     assert compare(*data, "-o", folder, "-q", *flags) == 2
     (line,) = capsys.readouterr().err.splitlines()
@@ -89,18 +86,38 @@ def test_a_refusal_is_one_line_and_changes_nothing(data, folder, capsys, flags, 
     assert contents(folder) == before
 
 
-def test_a_results_file_of_the_users_is_never_overwritten(data, tmp_path):
+def test_a_results_file_of_the_users_is_never_overwritten(data, tmp_path, contents):
     (tmp_path / "results.csv").write_text("mine")
     assert compare(*data, "-o", tmp_path, "--overwrite") == 2
     assert contents(tmp_path) == {"results.csv": b"mine"}
 
 
-def test_ctrl_c_keeps_the_finished_runs_and_says_how_to_go_on(data, tmp_path, monkeypatch, capsys):
+def test_ctrl_c_keeps_the_finished_runs_and_says_how_to_go_on(data, tmp_path, contents, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(Repeat, "run_rival", lambda *_: signal.raise_signal(signal.SIGINT))
     assert compare(*data) == 130
     assert "-o moons-comparison --resume" in capsys.readouterr().err
     assert b"guided" in contents(tmp_path / "moons-comparison")["comparison.json"]
+
+
+def test_the_way_to_go_on_leaves_out_the_overwrite_that_resume_would_refuse(data, folder, monkeypatch, capsys):
+    monkeypatch.setattr(Repeat, "run_rival", lambda *_: signal.raise_signal(signal.SIGINT))
+    assert compare(*data, "-o", folder, "--overwrite") == 130
+    assert "--resume and without --overwrite" in capsys.readouterr().err
+
+
+def test_resume_is_no_way_into_a_folder_of_other_things(refusal_of, data, tmp_path, contents):
+    (tmp_path / "notes.txt").write_text("mine")
+    assert "no comparison to resume" in refusal_of("compare", *data, "-o", tmp_path, "--resume")
+    assert contents(tmp_path) == {"notes.txt": b"mine"}
+
+
+def test_standard_input_is_named_on_the_page_and_serves_only_once(refusal_of, data, tmp_path, monkeypatch):
+    path, *flags = data
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(path.read_bytes())))
+    assert "both be standard input" in refusal_of("compare", "-", *flags, "--test", "-", "-o", tmp_path)
+    assert compare("-", *flags, "--methods", "guided", "-o", tmp_path) == 0
+    assert "<title>standard input" in (tmp_path / "report.html").read_text()
 
 
 def test_help_lists_the_methods_and_imports_no_numerical_library():

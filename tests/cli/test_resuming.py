@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import memetic
-from memetic.cli import selecting
+from memetic.cli import inputs, selecting
 from memetic.cli.resuming import CHECKPOINT
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -63,7 +63,7 @@ def test_a_signal_ends_the_search_with_the_best_so_far(command, again, tmp_path,
 
 
 def test_a_signal_before_the_search_leaves_nothing(command, again, tmp_path, monkeypatch):
-    monkeypatch.setattr(selecting, "read_dataset", lambda *_, **__: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr(inputs, "read_dataset", lambda *_, **__: signal.raise_signal(signal.SIGTERM))
     done = command(*again, "-o", tmp_path / "out", "--quiet")
     assert (done.status, done.err) == (143, "error: stopped by SIGTERM\n")
     assert not (tmp_path / "out").exists()

@@ -1,0 +1,40 @@
+"""DATA and `--test`, as `select` and `compare` read them and speak of them."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from memetic.cli.terminal import printable
+from memetic.data.dataset import Dataset, read_dataset
+from memetic.data.errors import InputError
+from memetic.data.labels import require_two_classes
+from memetic.data.schema import Schema
+from memetic.data.source import naming
+
+
+def read_inputs(args: Namespace, schema: Schema | None = None) -> tuple[Dataset, Dataset | None]:
+    """The training rows and any test rows, all labelled. With `schema`, DATA is read as an earlier run read it."""
+    if args.data == args.test == "-":
+        raise InputError("DATA and --test cannot both be standard input")
+    data = read_dataset(args.data, label=args.label, drop=args.drop, schema=schema)
+    test = None if args.test is None else read_dataset(args.test, schema=data.schema)
+    for path, rows in ((args.data, data), (args.test, test)):
+        if rows is not None and rows.y is None:
+            with naming(path):
+                raise InputError("no row has a label")
+    with naming(args.data):
+        require_two_classes(data.schema.classes)
+    return data, test
+
+
+def arrays_of(test: Dataset | None) -> tuple[Any, Any] | None:
+    return None if test is None else (test.X, test.y)
+
+
+def notices_of(data: Dataset, test: Dataset | None) -> list[str]:
+    return [*data.notices, *(f"Test file: {notice}" for notice in (test.notices if test else []))]
+
+
+def title_of(path: str) -> str:
+    """What the page calls the data."""
+    return "standard input" if path == "-" else printable(Path(path).name)
