@@ -2,9 +2,8 @@
 
 import time
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Protocol, cast
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -17,7 +16,7 @@ from memetic.data.types import Array, Matrix
 from memetic.svm.kernel import Kernel
 from memetic.svm.machine import Machine
 from memetic.svm.model import Model
-from memetic.svm.scores import Scores, score_model
+from memetic.svm.scores import Scores, Voter, score_model
 from memetic.svm.settings import Settings
 
 MAX_STOCK_STEPS = 10_000_000  # LIBSVM's own cap, which `SVC` lacks
@@ -25,16 +24,6 @@ MAX_STOCK_STEPS = 10_000_000  # LIBSVM's own cap, which `SVC` lacks
 
 class Unaffordable(Exception):
     """A method is skipped. The message says why."""
-
-
-class Voter(Protocol):
-    """The part of `Model` that scoring uses."""
-
-    @property
-    def classes(self) -> Array: ...
-
-    def pair_decisions(self, X: Any, tolerance: float, /) -> Iterator[Array]:
-        """As `Model.pair_decisions`. A voter that always works in float64 meets any tolerance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +37,7 @@ class Entry:
 
 
 def scores_of(voter: Voter, X: Matrix, labels: Array) -> Scores:
-    return score_model(cast(Model, voter), X, labels, np.ones(len(labels)))
+    return score_model(voter, X, labels, np.ones(len(labels)))
 
 
 def svc_params(settings: Settings) -> dict[str, Any]:

@@ -7,14 +7,14 @@ from itertools import product
 import numpy as np
 from scipy import sparse
 
-from memetic.comparison.entry import Voter, scores_of
+from memetic.comparison.entry import scores_of
 from memetic.comparison.splits import deal_copies
 from memetic.comparison.training import Training
 from memetic.data.scaling import WIDE
 from memetic.data.types import Array, Matrix
 from memetic.svm.kernel import Kernel
 from memetic.svm.model import Model
-from memetic.svm.scores import Scores
+from memetic.svm.scores import Scores, Voter
 from memetic.svm.settings import Settings
 from memetic.svm.solver import train
 

@@ -9,6 +9,7 @@ from memetic.svm.kernel import Points
 from memetic.svm.loss import Loss
 from memetic.svm.machine import Machine, count_votes
 from memetic.svm.scores import macro_auc
+from memetic.svm.settings import Settings
 from memetic.svm.solver import train
 
 SEARCH_TOLERANCE = 0.003  # of the solver; the result is solved again at LIBSVM's
@@ -46,12 +47,21 @@ def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
     unseen = judge(problem.weigh(problem.validation)) if len(problem.validation) else (losses[:0], hits[:0], 0.5)
     error = 1 - auc
     if by_loss:
-        error = loss + problem.row_charge * len(child.rows) / float(panel.weights.sum())
+        n_weights = 0 if child.settings.feature_weights is None else len(child.settings.feature_weights)
+        error = loss + problem.row_charge * (len(child.rows) + n_weights) / float(panel.weights.sum())
         # A large subset can learn the panel by heart. A wide kernel can win on loss yet err more, so both count.
         if len(unseen[0]) and (say := np.interp(len(child.rows), MEMORIZING_ROWS, (0, VALIDATION_SAY))):
             costs = (unseen[0] + NATS_PER_ERROR * ~unseen[1]) / 2
             error += float(say * (np.average(costs, weights=problem.weigh(problem.validation).weights) - error))
     return Individual(child.rows, child.settings, machine, is_exact, auc, accuracy, loss, error, *unseen)
+
+
+def with_C_in_reach(problem: Problem, child: Child, slack: float) -> Settings:
+    """The child's settings with C at most `slack` times what its coefficients use. Past that, C changes nothing."""
+    if child.start is None:
+        return child.settings
+    used = float((child.start.max(axis=1) / problem.cost(child.rows, child.settings.C)).max())
+    return child.settings.scaled(C=min(1, slack * used))
 
 
 def is_faultless(individual: Individual) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from memetic.evolution.margin_rule import margin_moves, weakest_members
 from memetic.evolution.moves import choose_moves, forecast_moves
 from memetic.evolution.problem import Problem
 from memetic.evolution.pupil import Pupil, enrol
+from memetic.evolution.reshaping import reshaped
 
 ROW_PRICE = 0.3  # nats of loss that a row must save
 # Move prediction takes the class pairs one at a time, and each patch of support vectors too.
@@ -26,7 +27,6 @@ MAX_STEPS, MAX_SWAPS = 40, 8  # of the margin rule when it runs alone
 class Course:
     limit: int  # on the rows
     is_sparing: bool  # with rows; a user who names a size wants it well spent instead
-    ranks_by_auc: bool = False
 
     def doubt(self, pupil: Pupil) -> float:
         """The margin under which the margin rule admits a row. Small classes need the thicker one."""
@@ -49,6 +49,9 @@ def educate(
         pupil = complete(enrol(problem, child, limit, rng), limit, course, rng, is_over)
         return _pruned(pupil, child.reach, rng, is_over).as_child(child)
     pupil = enrol(problem, child, course.limit, rng)
+    if child.reshapes:
+        child = replace(child, settings=reshaped(problem, pupil, child.settings, rng, is_over))
+        pupil = enrol(problem, child, course.limit, rng)
     batch = max(4, min(len(pupil) // 4, max(len(pupil) // 10, course.limit - len(pupil))))
     barred, failures, may_skimp = pupil.members[:0], 0, True
     for _ in range(ROUNDS if len(pupil) <= MANY_ROWS and n_pairs <= MANY_PAIRS else DEAR_ROUNDS):

@@ -24,6 +24,7 @@ class Child:
     start: Array | None = None  # coefficients to warm the solver with
     offered: Array = field(default_factory=lambda: np.empty(0, np.int64))  # rows for education to consider
     is_exact: bool = False  # whether float32 is too coarse for it
+    reshapes: bool = False  # whether education first fits its kernel to the loss, feature by feature
     reach: int = 0  # if set, this is a pioneer: it grows by the margin rule alone, up to this many rows
 
 

@@ -41,16 +41,28 @@ class Scout:
         return self._vote.best_width(self.settings.scaled(gamma=32))
 
     @cached_property
-    def unseen_error(self) -> float:
-        """The vote's on the validation rows, where individuals have theirs."""
-        judges = self.problem.weigh(self.problem.validation)
-        vote = replace(self._vote, queries=self.problem.data[judges.rows], labels=judges.labels, weights=judges.weights)
-        return vote.hold(self._first_look.settings).error
+    def _first_error(self) -> float:
+        return self._error_of(self._first_look)
 
-    def fine_settings(self, deadline: Deadline) -> list[Settings]:
-        best = self._first_look
+    def unseen_error(self, found: Settings | None) -> float:
+        """The vote's on the validation rows, where individuals have theirs. It also tries the `found` weights."""
+        look = self._look(found)
+        return self._first_error if look is self._first_look else self._error_of(look)
+
+    def fine_settings(self, found: Settings | None, deadline: Deadline) -> list[Settings]:
+        best = self._look(found)
         if self.may_weigh and not self.problem.data.is_sparse:
             graded = np.flatnonzero([len(np.unique(column)) > 2 for column in self._vote.queries.T])
             best = self._vote.best_weights(best, graded, deadline)
         settings = replace(best.settings, C=HARD_C) if self.tunes_C else best.settings
         return [settings.scaled(gamma=1 / widening) for widening in WIDENINGS]
+
+    def _look(self, found: Settings | None) -> Outcome:
+        if found is None or found.feature_weights is None:
+            return self._first_look
+        return min(self._first_look, self._vote.best_width(found.scaled(gamma=16)), key=lambda look: look.loss)
+
+    def _error_of(self, look: Outcome) -> float:
+        judges = self.problem.weigh(self.problem.validation)
+        vote = replace(self._vote, queries=self.problem.data[judges.rows], labels=judges.labels, weights=judges.weights)
+        return vote.hold(look.settings).error

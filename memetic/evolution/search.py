@@ -51,7 +51,8 @@ class Search:
         observe: Callable[[State], None],
     ) -> tuple[State, str]:
         """Search from the start, or from an earlier run's `state`. Returns the last state and why it is the last."""
-        method, workers, deadline = self.method, Workers(problem, parallel), deadline.after_share(SEARCH_SHARE)
+        method, deadline = self.method, deadline.after_share(SEARCH_SHARE)
+        workers = Workers(problem, parallel, by_loss=method.guided and not method.ranks_by_auc)
         ceiling = self.ceiling(problem)
         adaptation, breeder = Adaptation(method, ceiling), self._breeder(problem, ceiling, deadline)
 
@@ -88,7 +89,7 @@ class Search:
         return min(int(self.max_size or default), n_rows)
 
     def course(self, limit: int) -> Course:
-        return Course(limit, self.max_size is None, self.method.ranks_by_auc)
+        return Course(limit, self.max_size is None)
 
     def _breeder(self, problem: Problem, ceiling: int, deadline: Deadline) -> Breeder:
         parts = (problem, self.method, self.settings, self._candidates(problem))
@@ -97,7 +98,7 @@ class Search:
         scout = None
         if self.tunes_gamma and self.settings.kernel.name == "rbf" and len(problem.validation):
             scout = Scout(problem, self.settings, self.tunes_C, self.may_weigh, self.seed)
-        return GuidedBreeder(*parts, self.tunes_C, self.tunes_gamma, scout, ceiling, deadline)
+        return GuidedBreeder(*parts, self.tunes_C, self.tunes_gamma, self.may_weigh, scout, ceiling, deadline)
 
     def _candidates(self, problem: Problem) -> list[Array]:
         rows = np.empty(0, np.int64)

@@ -10,7 +10,6 @@ from memetic.evolution.state import State
 
 LARGE_ERROR = 0.1  # most of a larger error is overlap or noise that no subset can remove
 PATIENCE = (
-    (150, 5, 0.02),
     (1000, 7, 0.02),
     (5000, 2, 0.02),
     (math.inf, 1, 0.1),
@@ -49,5 +48,10 @@ def is_on_plateau(state: State, is_guided: bool) -> bool:
     window, gain = 15, 0.01
     if is_guided:
         window, gain = next((window, gain) for size, window, gain in PATIENCE if len(state.best) < size)
+    return has_gained_little(state, window, gain)
+
+
+def has_gained_little(state: State, window: int, gain: float) -> bool:
+    """Whether the last `window` generations took at most the share `gain` off the error."""
     errors = state.logbook.select("error")
     return len(errors) > window and errors[-1 - window] - errors[-1] <= gain * min(errors[-1], LARGE_ERROR)

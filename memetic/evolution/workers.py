@@ -1,10 +1,7 @@
 """Developing a generation's children in parallel: education where the method has it, then fitness."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -26,13 +23,14 @@ class Workers:
 
     problem: Problem
     parallel: Parallel
+    by_loss: bool = True  # whether fitness is the loss, or else AUC
 
     def develop(
         self, children: list[Child], course: Course | None, deadline: Deadline, rng: np.random.Generator
     ) -> list[Individual]:
         """Past the deadline, all but the first child may be left out."""
         tasks = [
-            (child, course, own_rng, deadline, number == 0)
+            (child, course, self.by_loss, own_rng, deadline, number == 0)
             for number, (child, own_rng) in enumerate(zip(children, rng.spawn(len(children)), strict=True))
         ]
         if self.parallel.n_jobs == 1:  # joblib's dask backend would use the cluster all the same
@@ -46,40 +44,22 @@ class Workers:
         return send_ahead(self.problem)
 
 
-class _SharedBlasLimit:
-    """The limit is the whole process's, so of the tasks that overlap in a worker only the last may lift it."""
-
-    def __init__(self) -> None:
-        self._lock, self._limit, self._tasks = Lock(), ExitStack(), 0
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        with self._lock:
-            if not self._tasks:
-                self._limit.enter_context(one_blas_thread())
-            self._tasks += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._tasks -= 1
-                if not self._tasks:
-                    self._limit.close()
-
-
-_BLAS_LIMIT = _SharedBlasLimit()
-
-
 def _work(parcel: Parcel, *task: Any) -> Individual | None:
-    with _BLAS_LIMIT.held(), cores.at_work():
+    with one_blas_thread(), cores.at_work():
         return _develop(parcel.open(), *task)
 
 
 def _develop(
-    problem: Problem, child: Child, course: Course | None, rng: np.random.Generator, deadline: Deadline, is_due: bool
+    problem: Problem,
+    child: Child,
+    course: Course | None,
+    by_loss: bool,
+    rng: np.random.Generator,
+    deadline: Deadline,
+    is_due: bool,
 ) -> Individual | None:
     if deadline() and not is_due:
         return None
     if course is not None:
         child = educate(problem, child, course, rng, deadline)
-    return evaluate(problem, child, by_loss=course is not None and not course.ranks_by_auc)
+    return evaluate(problem, child, by_loss)

@@ -20,24 +20,34 @@ def learn_feature_weights(X: Array, labels: Array, rng: np.random.Generator, is_
     The weights keep the total variance about as it was. Learning ends early once `is_over()`.
     """
     variance = X.var(axis=0)
-    log_weights = np.zeros(X.shape[1])
     kernel = Kernel("rbf", 5 / max(float(variance.sum()), 1e-12))
-    momentum, power = np.zeros((2, X.shape[1]))
-    for step in range(1, STEPS + 1):
-        if is_over():
-            break
+
+    def gradient(log_weights: Array) -> Array:
         queries = rng.choice(len(X), min(len(X), QUERIES), replace=False)
-        gradient = _gradient(kernel, X, labels, np.exp(log_weights), queries)
-        gradient += 2 * SHRINKAGE * (log_weights - log_weights.mean()) / len(X)
-        momentum += 0.2 * (gradient - momentum)
-        power += 0.05 * (gradient**2 - power)
-        direction = momentum / (1 - 0.8**step) / (np.sqrt(power / (1 - 0.95**step)) + 1e-4)
-        log_weights -= RATE * min(1, 3 * (1 - step / STEPS)) * direction
-    weights = np.exp(log_weights)
+        shrinking = 2 * SHRINKAGE * (log_weights - log_weights.mean()) / len(X)
+        return _gradient(kernel, X, labels, np.exp(log_weights), queries) + shrinking
+
+    weights = np.exp(descend(gradient, X.shape[1], STEPS, RATE, is_over))
     weights *= np.sqrt(variance.sum() / max(float(variance @ weights**2), 1e-12))
     # A vote mutes two-valued columns because they thin out its neighbours, but an SVM can still use them.
     is_two_valued = ((X.min(axis=0) == X) | (X.max(axis=0) == X)).all(axis=0)
     return np.where(is_two_valued, np.maximum(weights, LEAST_FLAG_WEIGHT), weights)
+
+
+def descend(
+    gradient: Callable[[Array], Array], size: int, steps: int, rate: float, is_over: Callable[[], bool]
+) -> Array:
+    """Adam steps from zero, which shorten over the last third. `gradient` is that of a loss's mean over rows."""
+    position, momentum, power = np.zeros((3, size))
+    for step in range(1, steps + 1):
+        if is_over():
+            break
+        slope = gradient(position)
+        momentum += 0.2 * (slope - momentum)
+        power += 0.05 * (slope**2 - power)
+        direction = momentum / (1 - 0.8**step) / (np.sqrt(power / (1 - 0.95**step)) + 1e-4)
+        position -= rate * min(1, 3 * (1 - step / steps)) * direction
+    return position
 
 
 def _gradient(kernel: Kernel, X: Array, labels: Array, weights: Array, queries: Array) -> Array:

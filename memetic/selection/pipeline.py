@@ -13,6 +13,7 @@ from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import Problem
 from memetic.evolution.search import Search
 from memetic.selection.choice import choose, graduate, whole_instead
+from memetic.selection.distillation import distilled
 from memetic.selection.finishing import calibrated, refitted, solve_exactly, with_threshold
 from memetic.selection.options import Options
 from memetic.selection.pilot import run_pilot, with_noise
@@ -81,7 +82,12 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
         if may_keep_all and (whole := whole_instead(source, problem, settings, ceiling)):
             source, child = whole
         elif len(problem.validation) and reason == "converged":
-            child = graduate(source, problem, search.course(len(source)), ceiling, run.deadline.after_share(0.5), rng)
+            deadline = run.deadline.after_share(0.5)
+            # Where labels were wrong, a teacher has smoothed them already.
+            if not posed.noise and (copied := distilled(source, problem, search, options.metric, deadline, rng)):
+                source, child = copied
+            else:
+                child = graduate(source, problem, search.course(len(source)), ceiling, deadline, rng)
     outcome = _finish(data, problem, child, source, options, run)
     reason = run.deadline.reason() or reason  # the last steps can be cut short too
     return replace(outcome, posed=posed, frontier=list(state.frontier), history=list(state.logbook), stop_reason=reason)

@@ -15,7 +15,7 @@ from memetic.data.errors import InputError
 from memetic.evolution.methods import Method
 from memetic.evolution.stopping import Deadline
 from memetic.selection.assembly import assemble
-from memetic.selection.options import Options, require_positive, resolve_seed
+from memetic.selection.options import Options, require_jobs, require_positive, resolve_seed
 from memetic.selection.result import Selection
 from memetic.selection.run import Run
 from memetic.selection.task import check_test, check_training
@@ -90,6 +90,7 @@ def select_subset(
     True
     """
     require_positive("time_limit", time_limit)
+    require_jobs(n_jobs)
     deadline = Deadline(time.time() + (time_limit or math.inf), interrupt)
     seed = resolve_seed(random_state)
     options = Options(max_size, method, scale, kernel, C, gamma, degree, coef0, tol, class_weight, metric, refit, seed)
@@ -103,7 +104,7 @@ def select_subset(
         if callback is not None:
             callback(entry)
 
-    run = Run(deadline, _checked_jobs(n_jobs), tell, None if checkpoint is None else Path(checkpoint))
+    run = Run(deadline, n_jobs, tell, None if checkpoint is None else Path(checkpoint))
     return assemble(data, None if test is None else check_test(*test, data), report, options, run)
 
 
@@ -123,6 +124,7 @@ def take_point(
     held out; if there are neither, there is none.
     """
     require_positive("max_size", max_size, Integral)
+    require_jobs(n_jobs)
     points = [point for point in selection.frontier if len(point.indices) <= max_size]
     if not points:
         raise InputError(
@@ -133,12 +135,6 @@ def take_point(
     if data.digest != selection.data_digest:
         raise InputError("these are not the data that the frontier was found on")
     unseen = None if test is None else check_test(*test, data)
-    run = Run(Deadline(), _checked_jobs(n_jobs))
+    run = Run(Deadline(), n_jobs)
     taken = assemble(data, unseen, selection.holds_out, options, run, points[-1])
     return replace(taken, frontier=selection.frontier, history=selection.history)
-
-
-def _checked_jobs(n_jobs: int | None) -> int | None:
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise InputError(f"n_jobs must be a whole number other than 0, not {n_jobs!r}")
-    return n_jobs

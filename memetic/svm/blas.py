@@ -1,15 +1,31 @@
 """Keeping BLAS to one thread, so that workers do not crowd each other and results do not depend on the core count."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any
+from threading import Lock
 
 import scipy.linalg.cython_blas  # noqa: F401  # compiled code calls SciPy's BLAS, which must be loaded to be limited
 from threadpoolctl import ThreadpoolController
 
+_lock, _limit = Lock(), ExitStack()
+_holders: list[None] = []
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    return _controller().limit(limits=1, user_api="blas")
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """The limit is the whole process's, so of the threads that overlap in it only the last lifts it."""
+    with _lock:
+        if not _holders:
+            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+        _holders.append(None)
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders.pop()
+            if not _holders:
+                _limit.close()
 
 
 @cache

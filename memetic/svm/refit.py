@@ -12,7 +12,7 @@ from memetic.svm.machine import Machine, members_by_class
 
 MAX_PAIRS = 1000  # of classes, which are refitted one at a time
 MAX_STEPS = 12
-CHUNK_VALUES = 1 << 22
+CHUNK_VALUES = 1 << 19
 
 
 class Refit:
@@ -90,7 +90,7 @@ class _Pair:
 
     def _count(self, points: Points, weights: Array) -> None:
         change, self._counted = weights - self._counted, weights
-        step = max(256, CHUNK_VALUES // len(self._theta))
+        step = max(1024, CHUNK_VALUES // len(self._theta))
         for sign in (1, -1):
             rows = np.flatnonzero(sign * change > 0)
             for part in (rows[start : start + step] for start in range(0, len(rows), step)):

@@ -1,14 +1,26 @@
 """AUC, accuracy and recall of a one-against-one model."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any, Protocol
 
 import numpy as np
 
 from memetic.data.compiled import compiled
 from memetic.data.types import Array, Matrix
 from memetic.svm.machine import count_votes, members_by_class, rival_in
-from memetic.svm.model import SIGN_ROUNDING, Model
+from memetic.svm.model import SIGN_ROUNDING
+
+
+class Voter(Protocol):
+    """The part of `Model` that scoring uses."""
+
+    @property
+    def classes(self) -> Array: ...
+
+    def pair_decisions(self, X: Any, tolerance: float, /) -> Iterator[Array]:
+        """As `Model.pair_decisions`. A voter that always works in float64 meets any tolerance."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +69,7 @@ def score(margins: Array, is_right: Array, labels: Array, weights: Array) -> Sco
     return Scores(macro_auc(margins, labels, weights), float(hits.sum() / totals.sum()), balanced, recall)
 
 
-def margins_and_votes(model: Model, X: Matrix, labels: Array) -> tuple[Array, Array]:
+def margins_and_votes(model: Voter, X: Matrix, labels: Array) -> tuple[Array, Array]:
     """`Machine.margins` of the scaled rows `X`, and the class predicted for each. `labels` count from 0."""
     n_classes = len(model.classes)
     pair_of = np.zeros((n_classes, n_classes), np.int64)
@@ -73,7 +85,7 @@ def margins_and_votes(model: Model, X: Matrix, labels: Array) -> tuple[Array, Ar
     return np.concatenate(margins), np.concatenate(predicted)
 
 
-def score_model(model: Model, X: Matrix, labels: Array, weights: Array) -> Scores:
+def score_model(model: Voter, X: Matrix, labels: Array, weights: Array) -> Scores:
     margins, predicted = margins_and_votes(model, X, labels)
     return score(margins, predicted == labels, labels, weights)
 

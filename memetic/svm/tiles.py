@@ -80,6 +80,7 @@ def products(
     place = np.zeros(n_columns, np.uint32)  # of each column in `spread`, whose first run stays zero
     spread, sums, scratch = _aligned(1 + min(n_columns, LANES * longest)), _aligned(len(out) * is_summed), _aligned(3)
     zero, unit = load(spread, 0), np.float32(LOG2_E if kind == RBF else 1)  # RBF exponents are kept in base 2
+    pull = np.float32(unit * (kind == RBF))  # of a basis row's norm on its sums, which start from it
 
     for i0 in range(0, len(point_rows), LANES):
         width, used = min(LANES, len(point_rows) - i0), 0
@@ -95,25 +96,27 @@ def products(
 
         is_ready = False
         for j in range(len(basis_rows)):
-            row, following = basis_rows[j], basis_rows[min(j + 1, len(basis_rows) - 1)]
+            k = min(j + 1, len(basis_rows) - 1)
+            row, following = basis_rows[j], basis_rows[k]
             first, last, other = basis_starts[row], basis_starts[row + 1], basis_starts[following]
-            kernel = load(scratch, 0)
             if is_ready:
                 kernel, is_ready = load(scratch, 2 * LANES), False
             elif HOLDS_TWO and last - first == n_columns == basis_starts[following + 1] - other:
                 # Two rows without zeros share their loads, and the second waits for its turn.
-                second, is_ready = kernel, True
+                kernel, second = load(scratch, 0) - pull * basis_norms[j], load(scratch, 0) - pull * basis_norms[k]
+                is_ready = True
                 for column in range(np.uint64(n_columns)):
                     run = load(spread, place[column])
                     kernel = kernel + basis_values[np.uint64(first) + column] * run
                     second = second + basis_values[np.uint64(other) + column] * run
                 store(scratch, 2 * LANES, second)
             else:
+                kernel = load(scratch, 0) - pull * basis_norms[j]
                 for entry in range(np.uint64(first), np.uint64(last)):
                     kernel = kernel + basis_values[entry] * load(spread, place[basis_columns[entry]])
 
             if kind == RBF:
-                kernel = _exp2(kernel - unit * basis_norms[j])
+                kernel = _exp2(kernel)
             elif kind == POLY:
                 factor = kernel
                 for _ in range(degree - 1):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from memetic.data.rows import ScaledRows
 from memetic.data.sampling import draw_stratified, group_by_class
@@ -9,7 +10,6 @@ from memetic.evolution.individual import Child
 from memetic.evolution.problem import Problem
 from memetic.evolution.pupil import enrol
 from memetic.evolution.state import State
-from memetic.svm.blas import one_blas_thread
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
@@ -29,7 +29,7 @@ def pose():
         groups = group_by_class(rows, labels, n_classes)
         return Problem(data, labels, ones, ones, np.ones(n_classes), np.ones(n_classes), groups, rows[:0])
 
-    with one_blas_thread():
+    with threadpool_limits(1):
         yield posed
 
 

@@ -13,9 +13,9 @@ class_sizes = st.lists(st.integers(1, 40), min_size=2, max_size=5)
 generators = st.integers(0, 1000).map(np.random.default_rng)
 
 
-def breeder_for(problem, state, tunes_C=True, tunes_gamma=True, ceiling=1000):
+def breeder_for(problem, state, tunes_C=True, tunes_gamma=True, may_weigh=False, ceiling=1000):
     parts = (problem, METHODS["guided"], state.best.settings, [group[::2] for group in problem.groups])
-    return GuidedBreeder(*parts, tunes_C, tunes_gamma, None, ceiling, Deadline())
+    return GuidedBreeder(*parts, tunes_C, tunes_gamma, may_weigh, None, ceiling, Deadline())
 
 
 def brood(breeder, state, rng):
@@ -48,16 +48,40 @@ def test_only_the_settings_left_open_ever_vary(pose, draw_state, tunes_C, tunes_
         state.log(0.0)
     breeder, start = breeder_for(problem, state, tunes_C, tunes_gamma), state.best.settings
     children = breeder.populate(state, 4, rng) + brood(breeder, state, rng) + breeder.regenerate(state, rng)
+    assert not any(child.reshapes for child in children)
     assert any(child.settings.C != start.C for child in children) == tunes_C
     assert any(child.settings.kernel != start.kernel for child in children) == tunes_gamma
 
 
-def test_siblings_try_different_settings_and_the_first_keeps_its_parents(pose, draw_state):
+def test_the_best_breeds_alone_until_it_stops_gaining(pose, draw_state):
     problem, rng = pose([40, 40]), np.random.default_rng(0)
     state = draw_state(problem, 12, rng)
-    children = brood(breeder_for(problem, state), state, rng)
-    assert children[0].settings is state.best.settings
-    assert len({(child.settings.C, child.settings.kernel) for child in children}) == len(children)
+    breeder = breeder_for(problem, state)
+    assert breeder.brood_size(state) == 1
+    assert breeder.mate(state, *state.population[-2:], rng).rows is state.best.rows
+    state.log(0.0)
+    assert breeder.brood_size(state) == 2
+    assert breeder.mate(state, *state.population[-2:], rng).rows is state.population[-2].rows
+
+
+def test_siblings_take_opposite_steps_and_then_one_keeps_its_settings_while_the_other_reshapes(pose, draw_state):
+    problem, rng = pose([150, 150]), np.random.default_rng(0)
+    state = draw_state(problem, 12, rng)
+    breeder, gamma = breeder_for(problem, state, tunes_C=False, may_weigh=True), state.best.settings.kernel.gamma
+    state.log(0.0)
+    kept, reshaping = brood(breeder, state, rng)
+    assert (kept.settings, kept.reshapes, reshaping.reshapes) == (state.best.settings, False, True)
+    for _ in range(3):
+        state.log(0.0)
+    low, high = sorted(child.settings.kernel.gamma for child in brood(breeder, state, rng))
+    assert low < gamma < high
+
+
+def test_a_C_that_binds_no_row_comes_down_to_the_coefficients(pose, draw_state):
+    problem, rng = pose([40, 40]), np.random.default_rng(0)
+    state = draw_state(problem, 12, rng)
+    state.population[0] = replace(state.best, settings=replace(state.best.settings, C=1e6))
+    assert all(child.settings.C < 1000 for child in brood(breeder_for(problem, state), state, rng))
 
 
 def test_a_nearly_faultless_subset_that_stalls_sends_pioneers_once_if_there_is_room(pose, draw_state):

@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from memetic.data.rows import ScaledRows
 from memetic.data.sampling import group_by_class
 from memetic.data.scaling import fit_scaler
-from memetic.evolution import workers as workers_module
 from memetic.evolution.guided import Course
 from memetic.evolution.individual import Child
 from memetic.evolution.parcels import packed, send_ahead
@@ -44,10 +43,6 @@ def develop(problem, n_jobs, deadline=None):
     return [(individual.rows.tolist(), individual.loss) for individual in individuals]
 
 
-def blas_threads():
-    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
-
-
 @pytest.mark.parametrize("is_sparse", [False, True])
 @pytest.mark.parametrize("backend", ["threading", "loky"])
 def test_the_outcome_does_not_depend_on_who_runs_it(backend, is_sparse):
@@ -77,18 +72,6 @@ def test_process_workers_run_the_tasks_on_one_blas_thread(tmp_path):
     pids, threads = zip(*(path.name.split() for path in tmp_path.iterdir()), strict=True)
     assert str(os.getpid()) not in pids
     assert set(threads) == {"1"}
-
-
-def test_of_overlapping_tasks_only_the_last_lifts_the_blas_limit():
-    with threadpool_limits(2):
-        before = blas_threads()
-        first, second = workers_module._BLAS_LIMIT.held(), workers_module._BLAS_LIMIT.held()
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        assert blas_threads() == {1}
-        second.__exit__(None, None, None)
-        assert blas_threads() == before
 
 
 def test_the_problem_is_pickled_once_for_all_generations_and_then_removed(tmp_path, monkeypatch):

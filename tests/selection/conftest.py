@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from memetic.selection.options import Options
 from memetic.selection.task import check_training, pose_problem
-from memetic.svm.blas import one_blas_thread
 
 DEFAULTS = Options(None, "guided", "auto", None, None, None, 3, 0.0, 1e-3, None, "auc", True, 0).plain()
 
@@ -17,7 +17,7 @@ def pose():
         data = check_training(X, y, None, options)
         return pose_problem(data, options, np.ones(len(data.classes)), np.random.default_rng(0)), options
 
-    with one_blas_thread():
+    with threadpool_limits(1):
         yield posed
 
 
