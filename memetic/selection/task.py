@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from memetic.data.arrays import as_matrix, as_weights
+from memetic.data.arrays import CHUNK_VALUES, as_matrix, as_weights
 from memetic.data.errors import InputError
 from memetic.data.labels import encode_labels, name_some, require_two_classes
 from memetic.data.rows import ScaledRows
@@ -38,7 +38,8 @@ class Labelled:
         return replace(self, rows=rows)
 
     def class_counts(self) -> Array:
-        return np.bincount(self.labels[self.rows], minlength=len(self.classes))
+        parts = np.array_split(self.rows, 1 + len(self.rows) // CHUNK_VALUES)  # `bincount` copies what it is given
+        return np.sum([np.bincount(self.labels[part], minlength=len(self.classes)) for part in parts], axis=0)
 
     @cached_property
     def digest(self) -> str:
