@@ -41,7 +41,8 @@ SUMMARY = ["rows", "support vectors", "AUC", "accuracy", "seconds"]
 def ablation(args: Args) -> None:
     """Published: the candidates and the new adaptation each help, and both together do best.
 
-    Guided education is ours. The unguided variants seek AUC alone, so their own threshold may be poor.
+    Guided education is ours; its variants also reshape the kernel and distil the result.
+    The unguided variants seek AUC alone, so their own threshold may be poor.
     In a set of a few thousand rows most are candidates, so there that part can change little.
     """
     runs = {(name, label): _trials(args, name, VARIANTS[label]) for name, label in product(_sets(args), VARIANTS)}

@@ -32,7 +32,7 @@ def save_state(path: Path, state: State, identity: dict[str, Any]) -> None:
         if settings.feature_weights is not None:
             arrays[f"{number}.feature_weights"] = settings.feature_weights
         figures = {name: getattr(individual, name) for name in _FIGURES}
-        described.append([figures, asdict(settings.kernel), settings.C, machine.converged])
+        described.append([figures, asdict(settings.kernel), settings.C, machine.converged, settings.C_unit])
     header = {name: getattr(state, name) for name in _PLAIN}
     header |= {
         "identity": identity,
@@ -68,9 +68,15 @@ def load_state(path: Path, identity: dict[str, Any]) -> State:
 
 
 def _individual(
-    arrays: dict[str, Any], number: int, figures: dict[str, Any], kernel: dict[str, Any], C: float, converged: bool
+    arrays: dict[str, Any],
+    number: int,
+    figures: dict[str, Any],
+    kernel: dict[str, Any],
+    C: float,
+    converged: bool,
+    C_unit: float = 1.0,
 ) -> Individual:
-    settings = Settings(Kernel(**kernel), C, arrays.get(f"{number}.feature_weights"))
+    settings = Settings(Kernel(**kernel), C, arrays.get(f"{number}.feature_weights"), C_unit)
     machine = Machine(**{name: arrays[f"{number}.{name}"] for name in _MACHINE}, converged=converged)
     return Individual(
         settings=settings, machine=machine, **{name: arrays[f"{number}.{name}"] for name in _ARRAYS}, **figures

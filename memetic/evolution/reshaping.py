@@ -25,6 +25,7 @@ SHRINKAGE = 1.0  # nats for a squared unit of change in a log-weight
 
 
 def can_reshape(problem: Problem, settings: Settings, n_members: int) -> bool:
+    """Not for a worker, whose `problem.data` is a bare matrix."""
     is_suited = settings.kernel.name == "rbf" and problem.n_classes == 2 and not problem.data.is_sparse
     return is_suited and n_members <= MOST_MEMBERS and 1 < problem.data.n_columns <= problem.n_rows / ROWS_PER_COLUMN
 
@@ -66,7 +67,7 @@ class Network:
         """Take a Newton step in the coefficients, and return the penalized loss's gradient in the log-weights."""
         B, X = self.basis, self.X
         basis, points = (settings.kernel.embed(rows, feature_weights) for rows in (B, X))
-        kernel, penalty = basis.gram(points), RIDGE / settings.C * basis.gram(basis)
+        kernel, penalty = basis.gram(points), RIDGE * settings.C_unit / settings.C * basis.gram(basis)
         beta = self._refit(kernel, penalty)
         kernel *= self._slopes()
         penalty *= np.outer(beta, beta)

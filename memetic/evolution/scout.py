@@ -4,7 +4,7 @@ A small subset needs a wide kernel, and small steps from there never reach struc
 draw. A kernel vote shows cheaply whether there is any.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,6 +26,7 @@ class Scout:
     tunes_C: bool
     may_weigh: bool
     seed: int
+    _looks: dict[Settings, Outcome] = field(default_factory=dict)  # by the settings that they started from
 
     @cached_property
     def _vote(self) -> Vote:
@@ -54,13 +55,15 @@ class Scout:
         if self.may_weigh and not self.problem.data.is_sparse:
             graded = np.flatnonzero([len(np.unique(column)) > 2 for column in self._vote.queries.T])
             best = self._vote.best_weights(best, graded, deadline)
-        settings = replace(best.settings, C=HARD_C) if self.tunes_C else best.settings
+        settings = best.settings.with_C(HARD_C) if self.tunes_C else best.settings
         return [settings.scaled(gamma=1 / widening) for widening in WIDENINGS]
 
     def _look(self, found: Settings | None) -> Outcome:
         if found is None or found.feature_weights is None:
             return self._first_look
-        return min(self._first_look, self._vote.best_width(found.scaled(gamma=16)), key=lambda look: look.loss)
+        if found not in self._looks:
+            self._looks[found] = self._vote.best_width(found.scaled(gamma=16))
+        return min(self._first_look, self._looks[found], key=lambda look: look.loss)
 
     def _error_of(self, look: Outcome) -> float:
         judges = self.problem.weigh(self.problem.validation)

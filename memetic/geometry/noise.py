@@ -26,19 +26,24 @@ def estimate_label_noise(points: Points, labels: Array, rng: np.random.Generator
     cells = labels[_nearest(points[:SURVEYED], queries, count)] + n_classes * queries[:, None]
     tallies = np.bincount(cells.ravel(), minlength=len(queries) * n_classes).reshape(-1, n_classes)
     clear = np.argsort(-tallies.max(axis=1), kind="stable")[: int(CLEAR_SHARE * len(queries))]
-    expected = tallies.argmax(axis=1)
-    if not _clear_share(labels[clear] != expected[clear]):
+    expected, runner_up = np.argsort(-tallies, axis=1, kind="stable")[:, :2].T
+    # Random errors spread over all rival classes, and overlap favours the runner-up, so if there are others they tell.
+    dissents = (labels[queries] != expected) & ((labels[queries] != runner_up) | (n_classes == 2))
+    visible = (n_classes - 2) / (n_classes - 1) or 1
+    if not _clear_share(dissents[clear], visible):
         return 0.0
     # Small islands of a class dissent too, but their very closest rows side with them.
     clear = clear[(labels[_nearest(points, clear, CLOSEST)] == expected[clear, None]).all(axis=1)]
-    return _clear_share(labels[clear] != expected[clear])
+    return _clear_share(dissents[clear], visible)
 
 
-def _clear_share(dissents: Array) -> float:
+def _clear_share(dissents: Array, visible: float) -> float:
+    """`dissents` show the share `visible` of the wrong labels."""
     if len(dissents) < 30:
         return 0.0
     share = float(dissents.mean())
-    return share if NEGLIGIBLE + 2 * np.sqrt(share * (1 - share) / len(dissents)) < share < MOST else 0.0
+    error = np.sqrt(share * (1 - share) / len(dissents))
+    return share / visible if NEGLIGIBLE * visible + 2 * error < share < MOST * visible else 0.0
 
 
 def _nearest(points: Points, queries: Array, count: int) -> Array:

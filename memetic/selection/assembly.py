@@ -7,7 +7,6 @@ import numpy as np
 from joblib import Parallel, cpu_count, effective_n_jobs, parallel_config
 
 from memetic.data.sampling import set_aside
-from memetic.data.types import Array
 from memetic.evolution.individual import Child, Individual
 from memetic.selection.options import Options
 from memetic.selection.pipeline import SMALL_ROWS, Outcome, select
@@ -26,9 +25,19 @@ MAX_STOCK_STEPS = 1_000_000  # for a stock solver, on settings under which ours 
 
 
 def assemble(
-    data: Labelled, test: Labelled | None, report: bool, options: Options, run: Run, point: FrontierPoint | None = None
+    data: Labelled,
+    test: Labelled | None,
+    report: bool,
+    options: Options,
+    run: Run,
+    point: FrontierPoint | None = None,
+    built: Selection | None = None,
 ) -> Selection:
-    """With a `point`, nothing is searched, and `report` says whether its search held rows out."""
+    """With a `point`, nothing is searched, and `report` says whether its search held rows out.
+
+    A selection that was `built` on that point lends its model: its rows may have been chosen with the validation rows
+    in view, which then cannot calibrate it a second time.
+    """
     holds_out = report and len(data.rows) >= SMALL_ROWS and (test is None or point is not None)
     training, unseen, source = data, test, "test rows"
     if holds_out:
@@ -45,6 +54,8 @@ def assemble(
         local_jobs = effective_n_jobs(run.n_jobs)
     with one_blas_thread(), cores.allowed(min(local_jobs, cpu_count())):
         outcome = select(training, options, class_weight, run, None if point is None else _child_at(point))
+        if built is not None:
+            outcome = replace(outcome, model=built.model, support=built.support, adjustment=built.adjustment)
         threads = Parallel(run.n_jobs, require="sharedmem", batch_size=1)
         with run.phase("report"):
             scores = None
@@ -105,19 +116,23 @@ def _child_at(point: FrontierPoint) -> Child:
 
 
 def _frontier(outcome: Outcome, options: Options, class_weight: dict[Any, float] | None) -> list[FrontierPoint]:
-    """The search's front, with the chosen subset in the place of its source."""
+    """The search's front, with the chosen subset in the place of its source, and less the larger ones that it beats."""
     weights = outcome.problem.weigh(outcome.problem.validation).weights
 
-    def point(individual: Individual, rows: Array) -> FrontierPoint:
-        params = _svc_params(individual.settings, individual.machine.converged, options, class_weight)
-        point = FrontierPoint(rows, params, individual.settings.feature_weights, individual.auc, individual.accuracy)
+    def point(individual: Individual, subset: Child | Individual) -> FrontierPoint:
+        rows, settings = subset.rows, subset.settings
+        params = _svc_params(settings, individual.machine.converged, options, class_weight)
+        point = FrontierPoint(rows, params, settings.feature_weights, individual.auc, individual.accuracy)
         if not len(weights):
             return point
         return replace(
             point, auc=individual.unseen_auc, accuracy=float(np.average(individual.unseen_hits, weights=weights))
         )
 
-    chosen = outcome.child.rows
-    others = [other for other in outcome.frontier if other is not outcome.source and len(other) != len(chosen)]
-    points = [point(outcome.source, chosen), *(point(other, other.rows) for other in others)]
-    return sorted(points, key=lambda point: len(point.indices))
+    def is_kept(other: FrontierPoint) -> bool:
+        spare = len(other.indices) - len(chosen.indices)
+        return spare < 0 or (spare > 0 and (other.auc > chosen.auc or other.accuracy > chosen.accuracy))
+
+    chosen = point(outcome.source, outcome.child)
+    others = (point(other, other) for other in outcome.frontier if other is not outcome.source)
+    return sorted([chosen, *filter(is_kept, others)], key=lambda point: len(point.indices))

@@ -4,10 +4,11 @@ import numpy as np
 
 from memetic.data.types import Array
 from memetic.evolution.fitness import AS_GOOD, evaluate, fit, is_faultless
-from memetic.evolution.guided import CHEAP_ROWS, MANY_ROWS, Course, complete, educate
+from memetic.evolution.guided import CHEAP_ROWS, MANY_ROWS, complete, educate
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import Problem
 from memetic.evolution.pupil import enrol
+from memetic.evolution.search import Search
 from memetic.evolution.stopping import LARGE_ERROR, Deadline
 from memetic.selection.task import rejoined
 from memetic.selection.tuning import is_clearly_lower
@@ -69,12 +70,12 @@ def whole_instead(
 
 
 def graduate(
-    chosen: Individual, problem: Problem, course: Course, ceiling: int, deadline: Deadline, rng: np.random.Generator
+    chosen: Individual, problem: Problem, search: Search, deadline: Deadline, rng: np.random.Generator
 ) -> Child:
     """Let the validation rows rejoin. A faultless or large subset then admits the rows in doubt, as cover."""
-    problem, child = rejoined(problem), chosen.as_child()
+    problem, child, course = rejoined(problem), chosen.as_child(), search.course(len(chosen))
     if is_faultless(chosen) or len(chosen) > CHEAP_ROWS:
-        limit = min(ceiling, 2 * len(chosen))
+        limit = min(search.ceiling(problem), 2 * len(chosen))
         pupil = enrol(problem, child, limit, rng)
         completed = complete(pupil, limit, course, rng, deadline)
         if (completed.n_wrong, completed.total_loss) <= (pupil.n_wrong, pupil.total_loss):

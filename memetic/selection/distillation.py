@@ -12,7 +12,7 @@ import numpy as np
 
 from memetic.data.types import Array
 from memetic.evolution.fitness import NATS_PER_ERROR, SEARCH_TOLERANCE, evaluate, with_C_in_reach
-from memetic.evolution.guided import MANY_ROWS
+from memetic.evolution.guided import MANY_PAIRS, MANY_ROWS
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import PANEL_ROWS, Problem
 from memetic.evolution.search import Search
@@ -21,16 +21,17 @@ from memetic.selection.refitting import Refitting, can_refit
 from memetic.selection.tuning import is_clearly_lower
 from memetic.svm.loss import Loss
 from memetic.svm.machine import Machine
+from memetic.svm.refit import faint_alpha
 from memetic.svm.settings import Settings
 from memetic.svm.solver import train
 
-MOST_ROWS, MOST_PAIRS = 600, 20  # of the chosen subset, and of classes
+MOST_ROWS = 600  # of the chosen subset
 SPARE_BASIS = 250  # random rows that the model has beside the chosen ones
 WIDENINGS = (1, 0.4, 0.16, 0.064)  # times gamma: the search narrows it to make room for rows, and a copy need not
 BARS = (3, 2, 1.4, 1, 0.7, 0.5)  # log-odds of being sure; a lower one draws the border more finely, with more rows
 HARD_C, C_SLACK = 1e4, 1.5  # over the kernel's diagonal; over the largest coefficient
 DOUBT, MAX_STEPS = 0.5, 30
-VALIDATION_SAY = 0.25
+UNSEEN_SAY = 0.25  # the validation rows' share of a cost
 MISRANKING = 1.05  # the most that a copy may multiply 1 - AUC by
 
 
@@ -38,7 +39,7 @@ def distilled(
     chosen: Individual, problem: Problem, search: Search, metric: str, deadline: Deadline, rng: np.random.Generator
 ) -> tuple[Individual, Child] | None:
     """A subset that beats `chosen`: as it was judged, and after the validation rows rejoined."""
-    is_small = len(chosen) <= MOST_ROWS and math.comb(problem.n_classes, 2) <= MOST_PAIRS
+    is_small = len(chosen) <= MOST_ROWS and math.comb(problem.n_classes, 2) <= MANY_PAIRS
     if not is_small or not can_refit(problem, chosen.as_child(), chosen.machine):
         return None
     best, source, lowest = chosen, None, math.inf
@@ -51,7 +52,10 @@ def distilled(
                 best, source = copy, (original, bar)
         if lowest == before < math.inf or deadline():
             break
-    return None if source is None else (best, source[0].last_copy(source[1], best) or best.as_child())
+    if source is None:
+        return None
+    original, bar = source
+    return best, original.last_copy(bar, best) or best.as_child()
 
 
 class _Original:
@@ -69,15 +73,15 @@ class _Original:
         self._problem, self._chosen, self._deadline, self._rng = problem, chosen, deadline, rng
         self._tunes_C, self._ceiling = search.tunes_C, min(search.ceiling(problem), MANY_ROWS)
         rows = np.union1d(chosen.rows, problem.draw(min(SPARE_BASIS, problem.n_rows // 20), rng).rows)
-        alpha = np.full((len(rows), problem.n_classes - 1), 1e-9)  # a refit keeps zeros at zero
+        alpha = faint_alpha(len(rows), problem.n_classes)
         alpha[np.searchsorted(rows, chosen.rows)] += chosen.machine.alpha
         machine = Machine(problem.labels[rows], alpha, chosen.machine.bias)
         self._fit = Refitting(problem, Child(rows, settings, is_exact=chosen.is_exact), machine, rng)
         hard_C = HARD_C / (float(self._fit.basis.diagonal().mean()) + 1e-12)
-        self._settings = settings.scaled(C=hard_C / settings.C) if search.tunes_C else settings
+        self._settings = settings.with_C(hard_C) if search.tunes_C else settings
 
     def copies(self) -> Iterator[tuple[float, Individual]]:
-        """For one bar after another, while they fit the ceiling. The validation rows take no part."""
+        """For one bar after another, while they fit the ceiling. No validation row is fitted to or chosen."""
         if (judged := self._fit.judged(self._deadline)) is None:
             return
         odds, rows = self._log_odds(judged[0]) * ~self._fit.is_judge, self._chosen.rows
@@ -127,7 +131,7 @@ def _cost(individual: Individual, problem: Problem) -> float:
     """A copied border is better than its loss says, so errors count as much as the loss does."""
     seen = individual.loss + NATS_PER_ERROR * (1 - individual.accuracy)
     unseen = individual.unseen_losses + NATS_PER_ERROR * ~individual.unseen_hits
-    both = seen + VALIDATION_SAY * (np.average(unseen, weights=problem.weigh(problem.validation).weights) - seen)
+    both = seen + UNSEEN_SAY * (np.average(unseen, weights=problem.weigh(problem.validation).weights) - seen)
     return float(both / 2 + problem.row_charge * len(individual) / min(problem.n_rows, PANEL_ROWS))
 
 

@@ -33,12 +33,12 @@ def run_pilot(problem: Problem, options: Options, deadline: Deadline, rng: np.ra
     """Settings that suit a random sample of the problem."""
     survey = problem.draw(SURVEY_ROWS, rng)
     X = problem.data[survey.rows]
-    neutral = Kernel("rbf", 1 / _total_variance(X))
+    neutral, unit = Kernel("rbf", 1 / _total_variance(X)), 1 / float(problem.cost(survey.rows, 1).mean())
 
     def start(kernel: str) -> Settings:
         gamma = float(options.gamma or f"{neutral.gamma:.4g}")
-        C = float(options.C or f"{4 * neutral.gamma if kernel == 'linear' else 4:.4g}")
-        return Settings(Kernel(kernel, gamma, int(options.degree), float(options.coef0)), C)
+        C = float(options.C or f"{4 * unit * (neutral.gamma if kernel == 'linear' else 1):.4g}")
+        return Settings(Kernel(kernel, gamma, int(options.degree), float(options.coef0)), C, C_unit=unit)
 
     trial = make_trial(problem, problem.draw(max(PILOT_ROWS, 10 * problem.n_classes), rng).rows, rng)
     settings = start(options.kernel or "rbf")

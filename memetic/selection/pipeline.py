@@ -76,18 +76,17 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
         with Parallel(1 if is_small else run.n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
             state, reason = search.run(problem, parallel, run.deadline, state, run.observe)
         source = choose(list(state.frontier), problem, options.metric, options.max_size is None)
-        child, ceiling = source.as_child(), search.ceiling(problem)
+        child = source.as_child()
         # The full SVM knows nothing of a balanced metric, unless through class weights.
         may_keep_all = method.guided and is_small and (options.metric != "balanced" or bool(options.class_weight))
-        if may_keep_all and (whole := whole_instead(source, problem, settings, ceiling)):
+        if may_keep_all and (whole := whole_instead(source, problem, settings, search.ceiling(problem))):
             source, child = whole
         elif len(problem.validation) and reason == "converged":
             deadline = run.deadline.after_share(0.5)
             # Where labels were wrong, a teacher has smoothed them already.
-            if not posed.noise and (copied := distilled(source, problem, search, options.metric, deadline, rng)):
-                source, child = copied
-            else:
-                child = graduate(source, problem, search.course(len(source)), ceiling, deadline, rng)
+            copied = None if posed.noise else distilled(source, problem, search, options.metric, deadline, rng)
+            source, child = copied or (source, graduate(source, problem, search, deadline, rng))
+            reason = deadline.reason() or reason
     outcome = _finish(data, problem, child, source, options, run)
     reason = run.deadline.reason() or reason  # the last steps can be cut short too
     return replace(outcome, posed=posed, frontier=list(state.frontier), history=list(state.logbook), stop_reason=reason)

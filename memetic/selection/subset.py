@@ -11,6 +11,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+import numpy as np
+
 from memetic.data.errors import InputError
 from memetic.evolution.methods import Method
 from memetic.evolution.stopping import Deadline
@@ -136,5 +138,6 @@ def take_point(
         raise InputError("these are not the data that the frontier was found on")
     unseen = None if test is None else check_test(*test, data)
     run = Run(Deadline(), n_jobs)
-    taken = assemble(data, unseen, selection.holds_out, options, run, points[-1])
+    built = selection if np.array_equal(points[-1].indices, selection.indices) else None
+    taken = assemble(data, unseen, selection.holds_out, options, run, points[-1], built)
     return replace(taken, frontier=selection.frontier, history=selection.history)

@@ -12,7 +12,7 @@ from memetic.evolution.stopping import Deadline
 from memetic.selection.options import Options
 from memetic.svm.loss import Loss
 from memetic.svm.machine import Machine
-from memetic.svm.refit import MAX_PAIRS, Refit
+from memetic.svm.refit import MAX_PAIRS, Refit, faint_alpha
 from memetic.svm.settings import Settings
 
 BASIS_ROWS, TAUGHT_ROWS = 500, 50_000
@@ -51,7 +51,7 @@ class _Teacher:
     ) -> None:
         self._problem, self.settings, self.loss = problem, settings, Loss(problem.noise, most=np.inf)
         self._basis, points = settings.embed(problem.data[anchors.rows]), settings.embed(problem.data[sample.rows])
-        faint = np.full((len(self._basis), problem.n_classes - 1), 1e-9)  # a refit keeps zeros at zero
+        faint = faint_alpha(len(self._basis), problem.n_classes)
         self._machine = Machine(anchors.labels, faint, np.zeros((problem.n_classes,) * 2))
         refit, weights = Refit(self._machine, self._basis, points, sample.labels), sample.weights
         for _ in range(ROUNDS):

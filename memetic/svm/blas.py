@@ -9,21 +9,22 @@ import scipy.linalg.cython_blas  # noqa: F401  # compiled code calls SciPy's BLA
 from threadpoolctl import ThreadpoolController
 
 _lock, _limit = Lock(), ExitStack()
-_holders: list[None] = []
+_holders = 0
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """The limit is the whole process's, so of the threads that overlap in it only the last lifts it."""
+    global _holders
     with _lock:
         if not _holders:
             _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _holders.append(None)
+        _holders += 1
     try:
         yield
     finally:
         with _lock:
-            _holders.pop()
+            _holders -= 1
             if not _holders:
                 _limit.close()
 

@@ -42,6 +42,11 @@ class Refit:
         return replace(self._machine, alpha=alpha, bias=bias - bias.T)
 
 
+def faint_alpha(n_rows: int, n_classes: int) -> Array:
+    """Coefficients that are as good as zero, but that a refit sets: it keeps true zeros at zero."""
+    return np.full((n_rows, n_classes - 1), 1e-9)
+
+
 def refit_cost(machine: Machine, class_sizes: Array) -> float:
     """About how many multiplications a refit takes."""
     used = np.array(

@@ -1,3 +1,4 @@
+import json
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ def state(pose, draw_state):
     problem = pose([60, 60, 30])
     problem = replace(problem, groups=[rows[rows >= 30] for rows in problem.groups], validation=np.arange(30))
     state = draw_state(problem, 12, np.random.default_rng(0))
-    weighted = replace(state.best.settings, feature_weights=np.array([0.5, 2.0]))
+    weighted = replace(state.best.settings, feature_weights=np.array([0.5, 2.0]), C_unit=100.0)
     state.admit([replace(state.population[-1], settings=weighted, error=0.0)], 4)
     state.admit(draw_state(problem, 5, np.random.default_rng(1)).population, 4)
     return replace(state, has_scouted=True, is_local=False, stalls=1, record=0.25)
@@ -34,6 +35,17 @@ def described(state):
 def test_a_state_comes_back_whole(path, state):
     assert len(state.frontier) > 1
     np.testing.assert_equal(described(load_state(path, IDENTITY)), described(state))
+
+
+def test_a_checkpoint_without_units_of_C_still_opens(path, state):
+    with np.load(path) as archive:
+        arrays = dict(archive)
+    header = json.loads(arrays["header"].tobytes())
+    header["individuals"] = [parts[:4] for parts in header["individuals"]]
+    with path.open("wb") as file:
+        np.savez(file, **arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)})
+    best = load_state(path, IDENTITY).best
+    assert (best.settings.C, best.settings.C_unit) == (state.best.settings.C, 1)
 
 
 def test_saving_again_replaces_the_one_file(path, state):

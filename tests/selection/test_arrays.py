@@ -340,6 +340,26 @@ def test_a_point_of_the_frontier_is_taken_without_a_search(large):
     assert (taken.report.source, taken.report.n_rows) == (large.report.source, large.report.n_rows)
 
 
+def test_taking_the_chosen_point_gives_the_same_settings_and_model(large):
+    taken = take_point(large, X_large, y_large, max_size=len(large.indices), n_jobs=1)
+    assert taken.svc_params == large.svc_params
+    np.testing.assert_array_equal(taken.predict_proba(X_new), large.predict_proba(X_new))
+
+
+def test_a_larger_point_of_the_frontier_beats_the_chosen_one_somehow(large):
+    chosen, *larger = (point for point in large.frontier if len(point.indices) >= len(large.indices))
+    assert chosen.svc_params == large.svc_params
+    assert all(point.auc > chosen.auc or point.accuracy > chosen.accuracy for point in larger)
+
+
+@pytest.mark.parametrize("weight", [1e-7, 1e7])
+def test_the_unit_of_the_sample_weights_does_not_matter(weight):
+    weights = np.full(len(y_large), weight)
+    selection = select(X_large, y_large, sample_weight=weights)
+    svc = stock_svc(selection, X_large, y_large, weights)
+    assert svc.score(selection.scaler.transform(X_new), y_new) > 0.94
+
+
 def test_a_point_needs_the_same_data_and_a_size_that_exists(large):
     with pytest.raises(InputError, match="not the data"):
         take_point(large, X_large, 1 - y_large, max_size=16)

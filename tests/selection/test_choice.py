@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from memetic.evolution.fitness import evaluate
-from memetic.evolution.guided import Course
 from memetic.evolution.individual import Child, Individual
+from memetic.evolution.methods import METHODS
+from memetic.evolution.search import Search
 from memetic.evolution.stopping import Deadline
 from memetic.selection.choice import choose, graduate, whole_instead
 from memetic.svm.kernel import Kernel
@@ -74,7 +75,8 @@ def test_a_few_rows_that_validate_well_are_trusted(small):
 @pytest.mark.parametrize(("size", "ceiling"), [(10, 10), (10, 100), (150, 160)])
 def test_graduation_improves_a_subset_within_the_ceiling(small, size, ceiling):
     chosen = drawn(small, size)
-    child = graduate(chosen, small, Course(size, False), ceiling, Deadline(), np.random.default_rng(0))
+    search = Search(METHODS["guided"], chosen.settings, True, True, False, ceiling, 0)
+    child = graduate(chosen, small, search, Deadline(), np.random.default_rng(0))
     assert len(child.rows) <= ceiling
     assert (np.diff(child.rows) > 0).all()
     assert evaluate(small, child, by_loss=True).loss < chosen.loss
