@@ -1,5 +1,7 @@
 """Which of the subsets that the search saw to return, and its last education on all training rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from memetic.data.types import Array
@@ -60,6 +62,8 @@ def whole_instead(
     if len(rows) > ceiling:
         return None
     whole = evaluate(problem, Child(_support_of_all(problem, settings), settings), by_loss=True)
+    if _needs_its_copies(whole, problem):
+        return None
     weights = problem.weigh(problem.validation).weights
     is_trusted = (
         len(weights)
@@ -81,6 +85,17 @@ def graduate(
         if (completed.n_wrong, completed.total_loss) <= (pupil.n_wrong, pupil.total_loss):
             return completed.as_child(child)
     return educate(problem, child, course, rng, deadline)
+
+
+def _needs_its_copies(whole: Individual, problem: Problem) -> bool:
+    """Whether the SVM on the distinct rows falls short of the full one, in which identical rows add up."""
+    if (problem.copies == 1).all():
+        return False
+    counted = replace(
+        problem, sample_weight=problem.sample_weight * problem.copies, copies=np.ones(len(problem.labels))
+    )
+    full = evaluate(counted, Child(np.sort(np.concatenate(problem.groups)), whole.settings), by_loss=True)
+    return whole.accuracy < full.accuracy - AS_GOOD
 
 
 def _support_of_all(problem: Problem, settings: Settings) -> Array:

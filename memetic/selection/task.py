@@ -20,7 +20,7 @@ from memetic.selection.options import Options
 LEAST_CLASS_SHARE = 0.01  # of a mean class's weight: AUC counts all classes alike, so none may be worth nothing
 COLLAPSED_ROWS = 1_000_000  # past this, the search reads samples, in which duplicates hardly meet
 BUDGET_ROW_CHARGE = 0.3  # a user who names a size wants it well spent
-MOST_DISSENT = 0.01  # of the weight, in rows whose copies mostly have another label
+MOST_DISSENT = 0.01  # of the weight or the distinct rows, in rows whose copies mostly have another label
 VALIDATION_SHARE, MIN_VALIDATION_ROWS, MAX_VALIDATION_ROWS = 0.1, 100, 10_000
 
 
@@ -130,7 +130,8 @@ def _collapse_duplicates(data: Labelled) -> tuple[Array, Array]:
     rows, copies = data.rows[firsts], np.ones(len(data.labels))
     totals, heaviest = np.bincount(kind, data.weights[data.rows]), np.zeros(len(rows))
     np.maximum.at(heaviest, np.unique(values[firsts], return_inverse=True)[1], totals)
-    if 2 * len(rows) < len(data.rows) and heaviest.sum() < (1 - MOST_DISSENT) * totals.sum():
+    agreement = min(heaviest.sum() / totals.sum(), np.count_nonzero(heaviest) / len(rows))
+    if 2 * len(rows) < len(data.rows) and agreement < 1 - MOST_DISSENT:
         return as_given
     copies[rows] = totals / data.weights[rows]
     return np.sort(rows), copies

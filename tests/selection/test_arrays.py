@@ -352,6 +352,13 @@ def test_a_larger_point_of_the_frontier_beats_the_chosen_one_somehow(large):
     assert all(point.auc > chosen.auc or point.accuracy > chosen.accuracy for point in larger)
 
 
+@pytest.mark.parametrize(("winners", "copies"), [(180, 10), (60, 1)])
+def test_a_few_dissenting_copies_do_not_outvote_the_many(winners, copies):
+    values = np.r_[np.zeros(winners + 1), np.repeat(np.arange(1, 100), copies), 2, 4].reshape(-1, 1)
+    labels = np.r_[np.ones(winners), np.zeros(1 + 99 * copies), 1, 1]
+    assert accuracy(select(values, labels, max_size=None), values, labels) > 0.93
+
+
 @pytest.mark.parametrize("weight", [1e-7, 1e7])
 def test_the_unit_of_the_sample_weights_does_not_matter(weight):
     weights = np.full(len(y_large), weight)
