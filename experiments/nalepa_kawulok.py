@@ -59,19 +59,22 @@ def equal_time(args: Args) -> None:
     The population is cut to the time that the lone climber took. Then the climber starts afresh until it has had the
     population's time, and keeps the run that is most accurate on training rows.
     """
-
-    def rows() -> Iterator[list[Any]]:
-        for name in _sets(args):
-            split, size = _split(args, name), _size(args)
-            guided, lone = _trials(args, name, METHODS["guided"]), _trials(args, name, LONE)
-            cut = [select(split, i, args.jobs, max_size=size, time_limit=t.seconds) for i, t in enumerate(lone)]
-            restarted = [_restarted(first, t.seconds, args.jobs) for first, t in zip(lone, guided, strict=True)]
-            yield [name, "lone climber", *_summary(lone)]
-            yield [name, "population, in the climber's time", *_summary(cut)]
-            yield [name, "population", *_summary(guided)]
-            yield [name, "lone climber, in the population's time", *_summary(restarted)]
-
-    print_table(["set", "search", *SUMMARY], rows())
+    labels = (
+        "lone climber",
+        "population, in the climber's time",
+        "population",
+        "lone climber, in the population's time",
+    )
+    runs = {}
+    for name in _sets(args):
+        split, size = _split(args, name), _size(args)
+        guided, lone = _trials(args, name, METHODS["guided"]), _trials(args, name, LONE)
+        cut = [select(split, i, args.jobs, max_size=size, time_limit=t.seconds) for i, t in enumerate(lone)]
+        restarted = [_restarted(first, t.seconds, args.jobs) for first, t in zip(lone, guided, strict=True)]
+        runs |= {(name, label): trials for label, trials in zip(labels, (lone, cut, guided, restarted), strict=True)}
+    print_table(["set", "search", *SUMMARY], ([*key, *_summary(trials)] for key, trials in runs.items()))
+    scores = {label: [t.scores.accuracy for name in _sets(args) for t in runs[name, label]] for label in labels}
+    _print_tests(scores, [(labels[1], labels[0]), (labels[2], labels[3])], "accuracy")
 
 
 def rivals(args: Args) -> None:
@@ -190,11 +193,11 @@ def _cells(columns: Iterable[Any]) -> list[str]:
     return [spread(values, digits) for values, digits in zip(columns, (0, 0, 4, 4, 1), strict=True)]
 
 
-def _print_tests(aucs: dict[str, Any], pairs: list[tuple[str, str]]) -> None:
-    gaps = [np.subtract(aucs[a], aucs[b]) for a, b in pairs]
+def _print_tests(scores: dict[str, Any], pairs: list[tuple[str, str]], score: str = "AUC") -> None:
+    gaps = [np.subtract(scores[a], scores[b]) for a, b in pairs]
     count, needed = len(gaps[0]), repeats_needed(len(pairs))
     caveat = f" That is too few: significance takes {needed}." if count < needed else ""
-    print(f"Two-tailed Wilcoxon tests on test AUC, pooled over sets and seeds. Paired runs: {count}.{caveat}\n")
+    print(f"Two-tailed Wilcoxon tests on test {score}, pooled over sets and seeds. Paired runs: {count}.{caveat}\n")
     tests = zip(pairs, gaps, holm([wilcoxon(gap)[0] for gap in gaps]), strict=True)
     rows = ([*pair, f"{gap.mean():+.4f}", int((gap > 0).sum()), int((gap < 0).sum()), p] for pair, gap, p in tests)
     print_table(["method", "against", "mean difference", "wins", "losses", "p, with Holm's correction"], rows)

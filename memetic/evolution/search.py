@@ -27,7 +27,7 @@ from memetic.svm.settings import Settings
 
 # Unless told otherwise, a subset is at most this share of the rows, within these bounds: a larger one saves little.
 DEFAULT_SHARE, DEFAULT_CEILINGS = 1 / 6, (5000, 20_000)
-SEARCH_SHARE = 0.9  # of the time left
+SEARCH_SHARE = 0.8  # of the time left
 CANDIDATES, GUIDED_CANDIDATES = 2000, 400
 CANDIDATE_SURVEY_ROWS = 10_000
 

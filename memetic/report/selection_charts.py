@@ -26,7 +26,7 @@ def growth_chart(selection: Selection) -> Chart | None:
     if not selection.history:
         return None
     layers = _traces(selection, ("limit", "rows allowed", GREY), ("size", "best subset", BLUE))
-    caption = "How many rows the search was allowed in each generation, and how many its best subset used."
+    caption = "The rows allowed in each generation, and those that its best subset used. A last step may add more."
     return Chart("Size of the subset", caption, GENERATION, Axis("rows", whole=True), layers)
 
 

@@ -40,7 +40,7 @@ def distilled(
 ) -> tuple[Individual, Child] | None:
     """A subset that beats `chosen`: as it was judged, and after the validation rows rejoined."""
     is_small = len(chosen) <= MOST_ROWS and math.comb(problem.n_classes, 2) <= MANY_PAIRS
-    if not is_small or not can_refit(problem, chosen.as_child(), chosen.machine):
+    if not is_small or not can_refit(problem, chosen.as_child(), chosen.machine) or deadline():
         return None
     best, source, lowest = chosen, None, math.inf
     for factor in WIDENINGS if search.tunes_gamma else (1,):

@@ -25,7 +25,7 @@ from memetic.svm.machine import Machine
 from memetic.svm.model import Model
 
 SMALL_ROWS = 2000
-PILOT_SHARE = 0.3  # of a time limit
+PILOT_SHARE, LAST_STEP_SHARE = 0.3, 0.7  # of the time left
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +81,13 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
         may_keep_all = method.guided and is_small and (options.metric != "balanced" or bool(options.class_weight))
         if may_keep_all and (whole := whole_instead(source, problem, settings, search.ceiling(problem))):
             source, child = whole
-        elif len(problem.validation) and reason == "converged":
-            deadline = run.deadline.after_share(0.5)
+        elif len(problem.validation) and reason != "interrupted":
+            deadline = run.deadline.after_share(LAST_STEP_SHARE)
             # Where labels were wrong, a teacher has smoothed them already.
-            copied = None if posed.noise else distilled(source, problem, search, options.metric, deadline, rng)
-            source, child = copied or (source, graduate(source, problem, search, deadline, rng))
+            if not posed.noise and (copied := distilled(source, problem, search, options.metric, deadline, rng)):
+                source, child = copied
+            elif reason == "converged":
+                child = graduate(source, problem, search, deadline, rng)
             reason = deadline.reason() or reason
     outcome = _finish(data, problem, child, source, options, run)
     reason = run.deadline.reason() or reason  # the last steps can be cut short too
