@@ -32,7 +32,7 @@ BARS = (3, 2, 1.4, 1, 0.7, 0.5)  # log-odds of being sure; a lower one draws the
 HARD_C, C_SLACK = 1e4, 1.5  # over the kernel's diagonal; over the largest coefficient
 DOUBT, MAX_STEPS = 0.5, 30
 UNSEEN_SAY = 0.25  # the validation rows' share of a cost
-MISRANKING = 1.05  # the most that a copy may multiply 1 - AUC by
+MISRANKING, SLIGHT = 1.05, 1e-4  # the most that a copy may multiply 1 - AUC by, and then add to it
 
 
 def distilled(
@@ -136,8 +136,13 @@ def _cost(individual: Individual, problem: Problem) -> float:
 
 
 def _is_refuted(copy: Individual, chosen: Individual, problem: Problem, metric: str) -> bool:
-    """A hard margin can get the border right and yet rank far rows badly."""
-    if metric == "auc" and 2 - copy.auc - copy.unseen_auc > MISRANKING * (2 - chosen.auc - chosen.unseen_auc) + 1e-4:
+    """A hard margin can get the border right and yet rank far rows badly.
+
+    The validation rows are few, so their AUC may count against a copy, but cannot make up for the training rows'.
+    """
+    aucs = (chosen.auc, copy.auc), (chosen.unseen_auc, copy.unseen_auc)
+    seen, unseen = (MISRANKING * (1 - old) - (1 - new) for old, new in aucs)
+    if metric == "auc" and min(seen, seen + unseen) < -SLIGHT:
         return True
     weights = problem.weigh(problem.validation).weights
     return is_clearly_lower(weights * ~chosen.unseen_hits, weights * ~copy.unseen_hits)

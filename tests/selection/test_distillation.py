@@ -9,7 +9,7 @@ from memetic.evolution.individual import Child
 from memetic.evolution.methods import METHODS
 from memetic.evolution.search import Search
 from memetic.evolution.stopping import Deadline
-from memetic.selection.distillation import distilled
+from memetic.selection.distillation import _is_refuted, distilled
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
@@ -62,6 +62,15 @@ def test_the_ceiling_holds(distil):
 def test_settings_that_were_given_are_kept(distil):
     _, (_, child), _, _ = distil(tunes_C=False, tunes_gamma=False)
     assert (child.settings.C, child.settings.kernel) == (SETTINGS.C, SETTINGS.kernel)
+
+
+def test_a_copy_that_ranks_the_training_rows_worse_is_refuted_unless_only_accuracy_counts(distil):
+    chosen, _, _, problem = distil(deadline=Deadline(0))
+    chosen = replace(chosen, auc=0.99, unseen_auc=0.98)
+    assert not _is_refuted(replace(chosen, auc=0.992), chosen, problem, "auc")
+    lucky = replace(chosen, auc=0.988, unseen_auc=0.99)
+    assert _is_refuted(lucky, chosen, problem, "auc")
+    assert not _is_refuted(lucky, chosen, problem, "accuracy")
 
 
 def test_past_the_deadline_there_is_no_copy(distil):
