@@ -12,7 +12,7 @@ import numpy as np
 
 from memetic.data.types import Array
 from memetic.evolution.fitness import NATS_PER_ERROR, SEARCH_TOLERANCE, evaluate, with_C_in_reach
-from memetic.evolution.guided import MANY_PAIRS, MANY_ROWS
+from memetic.evolution.guided import MANY_ROWS
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import PANEL_ROWS, Problem
 from memetic.evolution.search import Search
@@ -25,7 +25,7 @@ from memetic.svm.refit import faint_alpha
 from memetic.svm.settings import Settings
 from memetic.svm.solver import train
 
-MOST_ROWS = 600  # of the chosen subset
+MOST_ROWS, MOST_CLASSES = 600, 8  # of the chosen subset
 SPARE_BASIS = 250  # random rows that the model has beside the chosen ones
 WIDENINGS = (1, 0.4, 0.16, 0.064)  # times gamma: the search narrows it to make room for rows, and a copy need not
 BARS = (3, 2, 1.4, 1, 0.7, 0.5)  # log-odds of being sure; a lower one draws the border more finely, with more rows
@@ -39,7 +39,7 @@ def distilled(
     chosen: Individual, problem: Problem, search: Search, metric: str, deadline: Deadline, rng: np.random.Generator
 ) -> tuple[Individual, Child] | None:
     """A subset that beats `chosen`: as it was judged, and after the validation rows rejoined."""
-    is_small = len(chosen) <= MOST_ROWS and math.comb(problem.n_classes, 2) <= MANY_PAIRS
+    is_small = len(chosen) <= MOST_ROWS and problem.n_classes <= MOST_CLASSES
     if not is_small or not can_refit(problem, chosen.as_child(), chosen.machine) or deadline():
         return None
     best, source, lowest = chosen, None, math.inf
