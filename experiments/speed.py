@@ -77,11 +77,14 @@ def kernel(args: Args) -> None:
 def jobs(args: Args) -> None:
     """`select_subset` on covtype with one job and with two. Aim: 1.7 times faster, and the same rows."""
     split = load("covtype", args.quick)
-    trials = {count: select(split, 0, count) for count in (1, 2)}
+    pairs = [{count: select(split, seed, count) for count in (1, 2)} for seed in range(args.repeats)]
+    speed_ups = [pair[1].seconds / pair[2].seconds for pair in pairs]
+    trials = pairs[np.argsort(speed_ups)[args.repeats // 2]]
     rows = ([n, f"{t.seconds:.1f}", t.rows, t.model_accuracy, _phases(t.selection.seconds)] for n, t in trials.items())
     print_table(["jobs", "seconds", "rows", "the model's accuracy", "seconds by phase"], rows)
-    is_same = np.array_equal(trials[1].selection.indices, trials[2].selection.indices)
-    print(f"Speed-up: {trials[1].seconds / trials[2].seconds:.2f}. The same rows: {'yes' if is_same else 'no'}.\n")
+    is_same = all(np.array_equal(pair[1].selection.indices, pair[2].selection.indices) for pair in pairs)
+    listed = ", ".join(f"{speed_up:.2f}" for speed_up in speed_ups)
+    print(f"Speed-up, by seed: {listed}. The same rows: {'yes' if is_same else 'no'}.\n")
 
 
 def scale(args: Args) -> None:
