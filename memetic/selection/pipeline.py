@@ -61,6 +61,8 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
         if options.configuration.guided:
             with run.preparing(PILOT_SHARE, is_resumed=state is not None) as deadline:
                 problem, settings = without_wrong_labels(problem, settings, options, deadline, rng)
+    if state is not None and len(state.best.unseen_losses) != len(problem.validation):
+        state = None  # it is from a release that set other rows aside, so its scores say nothing about these
     method, is_small = options.configuration, problem.n_rows + len(problem.validation) <= SMALL_ROWS
     tunes_gamma = options.gamma is None and settings.kernel.name != "linear"
     search = Search(

@@ -408,6 +408,14 @@ def test_a_broken_run_resumes_to_the_same_rows_and_only_on_the_same_input(tmp_pa
     np.testing.assert_array_equal(resumed.indices, select(X, y, method=method).indices)
 
 
+def test_a_checkpoint_that_set_other_rows_aside_is_searched_afresh(tmp_path, monkeypatch):
+    monkeypatch.setattr(run_module, "CHECKPOINT_SECONDS", 0)
+    with monkeypatch.context() as earlier:
+        earlier.setattr("memetic.selection.task.VALIDATION_SHARE", 0.4)
+        select(X, y, checkpoint=tmp_path / "state")
+    np.testing.assert_array_equal(select(X, y, checkpoint=tmp_path / "state").indices, select(X, y).indices)
+
+
 # Refusals
 
 
