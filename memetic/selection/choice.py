@@ -45,9 +45,14 @@ def choose(frontier: list[Individual], problem: Problem, metric: str, is_sparing
         other
         for other in standing
         if other.error <= best.error + SLACK * min(best.error, LARGE_ERROR)
-        and not is_clearly_lower(weights * ~best.unseen_hits, weights * ~other.unseen_hits)
+        and not errs_clearly_less(best, other, weights)
     )
     return min(as_good, key=len)
+
+
+def errs_clearly_less(individual: Individual, other: Individual, weights: Array) -> bool:
+    """On the validation rows, which have these `weights`."""
+    return is_clearly_lower(weights * ~individual.unseen_hits, weights * ~other.unseen_hits)
 
 
 def whole_instead(

@@ -17,8 +17,8 @@ from memetic.evolution.individual import Child, Individual
 from memetic.evolution.problem import PANEL_ROWS, Problem
 from memetic.evolution.search import Search
 from memetic.evolution.stopping import Deadline
+from memetic.selection.choice import errs_clearly_less
 from memetic.selection.refitting import Refitting, can_refit
-from memetic.selection.tuning import is_clearly_lower
 from memetic.svm.loss import Loss
 from memetic.svm.machine import Machine
 from memetic.svm.refit import faint_alpha
@@ -42,14 +42,14 @@ def distilled(
     is_small = len(chosen) <= MOST_ROWS and problem.n_classes <= MOST_CLASSES
     if not is_small or not can_refit(problem, chosen.as_child(), chosen.machine) or deadline():
         return None
-    best, source, lowest = chosen, None, math.inf
+    best, best_cost, source, lowest = chosen, _cost(chosen, problem), None, math.inf
     for factor in WIDENINGS if search.tunes_gamma else (1,):
         original = _Original(problem, chosen, chosen.settings.scaled(gamma=factor), search, deadline, rng)
         before = lowest
         for bar, copy in original.copies():
             lowest = min(lowest, cost := _cost(copy, problem))
-            if cost < _cost(best, problem) and not _is_refuted(copy, chosen, problem, metric):
-                best, source = copy, (original, bar)
+            if cost < best_cost and not _is_refuted(copy, chosen, problem, metric):
+                best, best_cost, source = copy, cost, (original, bar)
         if lowest == before < math.inf or deadline():
             break
     if source is None:
@@ -144,5 +144,4 @@ def _is_refuted(copy: Individual, chosen: Individual, problem: Problem, metric: 
     seen, unseen = (MISRANKING * (1 - old) - (1 - new) for old, new in aucs)
     if metric == "auc" and min(seen, seen + unseen) < -SLIGHT:
         return True
-    weights = problem.weigh(problem.validation).weights
-    return is_clearly_lower(weights * ~chosen.unseen_hits, weights * ~copy.unseen_hits)
+    return errs_clearly_less(chosen, copy, problem.weigh(problem.validation).weights)
