@@ -61,11 +61,12 @@ def test_the_test_labels_change_nothing_but_the_scores(default):
 
 def test_every_method_runs_and_so_does_a_named_configuration():
     lone = ("lone", Method(population=1, guided=True))
-    comparison = compare_methods(X, Y, methods=["all", lone], **QUICK | {"repeats": 1})
+    # At the handful of rows that `guided` needs, a rival's score would be a matter of luck.
+    comparison = compare_methods(X, Y, methods=["all", lone], sizes=[30], repeats=1, random_state=0, n_jobs=1)
     assert sorted(comparison.methods) == sorted([*DESCRIPTIONS, "lone"])
     for outcome in comparison.outcomes:
-        assert outcome.auc > 0.7
-        assert outcome.rows == 300 if outcome.method in ("full", "forest") else outcome.rows <= 8
+        assert outcome.auc > 0.8
+        assert outcome.rows == 300 if outcome.method in ("full", "forest") else outcome.rows <= 30
 
 
 def test_sizes_give_each_rival_each_size_and_the_full_svm_one_run():
