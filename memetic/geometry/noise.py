@@ -8,6 +8,7 @@ from memetic.svm.kernel import Points
 QUERIES, SURVEYED = 2000, 5000
 MOST_NEIGHBOURS, LEAST_NEIGHBOURS, CLOSEST = 100, 10, 4
 CLEAR_SHARE = 0.3
+CHUNK_VALUES = 1 << 21
 NEGLIGIBLE, MOST = 0.02, 0.4
 
 
@@ -48,7 +49,7 @@ def _clear_share(dissents: Array, visible: float) -> float:
 
 def _nearest(points: Points, queries: Array, count: int) -> Array:
     nearest = []
-    for part in np.array_split(queries, 1 + len(queries) // 64):
+    for part in np.array_split(queries, 1 + len(queries) // max(64, CHUNK_VALUES // len(points))):
         affinity = points[part].gram(points)
         affinity[np.arange(len(part)), part] = -1
         nearest.append(np.argpartition(affinity, -count, axis=1)[:, -count:].copy())

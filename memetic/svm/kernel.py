@@ -11,7 +11,7 @@ from memetic.data.arrays import dense, scale_columns
 from memetic.data.types import Array, Matrix
 from memetic.svm.cores import share
 from memetic.svm.lanes import LANES
-from memetic.svm.tiles import Packed, pack_dense, products
+from memetic.svm.tiles import Packed, linear_sums, pack_dense, products
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid")  # in the order of svm-train's -t
 PACKED_COLUMNS = 84  # dense rows that are wider multiply faster through BLAS
@@ -25,11 +25,15 @@ class Kernel:
     degree: int = 3
     coef0: float = 0.0
 
+    @property
+    def dot_factor(self) -> float:
+        """What embedding multiplies the dot product of two rows by."""
+        return {"linear": 1, "rbf": 2 * self.gamma}.get(self.name, self.gamma)
+
     def embed(self, X: Matrix, feature_weights: Array | None = None, exact: bool = False) -> "Points":
         """Fold gamma and any feature weights into the rows: in float32, or in float64 if `exact`."""
         dtype: Any = np.float64 if exact else np.float32
-        factor = np.sqrt({"linear": 1, "rbf": 2 * self.gamma}.get(self.name, self.gamma))
-        factors = factor * (np.ones(X.shape[1]) if feature_weights is None else feature_weights)
+        factors = np.sqrt(self.dot_factor) * (np.ones(X.shape[1]) if feature_weights is None else feature_weights)
         X, factors, rows = X.astype(dtype, copy=False), factors.astype(dtype), np.arange(X.shape[0])
         if sparse.issparse(X):
             X = scale_columns(X, factors)
@@ -70,7 +74,7 @@ class Points:
         return len(self.rows)
 
     def __getitem__(self, rows: Array | slice) -> "Points":
-        return Points(self.kernel, self.source, self.rows[rows], self.half_norms[rows], self.n_columns)
+        return type(self)(self.kernel, self.source, self.rows[rows], self.half_norms[rows], self.n_columns)
 
     @cached_property
     def values(self) -> Matrix:
@@ -119,6 +123,9 @@ class Points:
 
     def combine(self, weights: Array, points: "Points") -> Array:
         """`weights.T @ self.gram(points)` for `weights` of shape (len(self), c), never holding the whole kernel."""
+        if self._is_packed and self.kernel.name == "linear" and weights.shape[1] == 1:
+            coefficients = np.array(weights[:, 0], np.float64)
+            return linear_sums(self.source, self.rows, coefficients, points.source, points.rows, self.n_columns)[None]
         out = np.zeros((weights.shape[1], len(points)), self.half_norms.dtype)
 
         def fill(run: slice) -> None:
@@ -140,8 +147,10 @@ class Points:
         return LANES if self._is_packed else max(32, BLAS_ENTRIES // max(1, other_length))
 
     def _plain_gram(self, points: "Points") -> Array:
-        dots = dense(self.values @ points.values.T)
-        return self.kernel.of_dots(dots, self.half_norms[:, None], points.half_norms)
+        return self.kernel.of_dots(self._dots(points), self.half_norms[:, None], points.half_norms)
+
+    def _dots(self, points: "Points") -> Array:
+        return dense(self.values @ points.values.T)
 
     def _products(self, points: "Points", weights: Array, out: Array) -> None:
         shape = (KERNELS.index(self.kernel.name), int(self.kernel.degree), float(self.kernel.coef0))

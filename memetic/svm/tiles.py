@@ -38,6 +38,24 @@ def pack_dense(X: Array, factors: Array) -> tuple[Packed, Array]:
 
 
 @compiled
+def linear_sums(
+    basis: Packed, basis_rows: Array, weights: Array, points: Packed, point_rows: Array, n_columns: int
+) -> Array:
+    """Each point's dot product with the weighted sum of the basis rows, at a cost that is not their product."""
+    (basis_values, basis_columns, basis_starts), (values, columns, starts) = basis, points
+    normal, sums = np.zeros(n_columns), np.empty(len(point_rows), np.float32)
+    for j, row in enumerate(basis_rows):
+        for entry in range(np.uint64(basis_starts[row]), np.uint64(basis_starts[row + 1])):
+            normal[basis_columns[entry]] += weights[j] * basis_values[entry]
+    for i, row in enumerate(point_rows):
+        total = 0.0
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total += values[entry] * normal[columns[entry]]
+        sums[i] = total
+    return sums
+
+
+@compiled
 def _exp2(x: Any) -> Any:
     """`2**x` for lanes that are at most 0. Its floor, near 1e-13, keeps later products clear of subnormal numbers."""
     x = minimum(maximum(x, -43), 0)
@@ -49,8 +67,8 @@ def _exp2(x: Any) -> Any:
 
 @compiled
 def _aligned(runs: int) -> Array:
-    """Zeros for that many runs of lanes, none of whose vectors straddles a cache line."""
-    buffer = np.zeros(runs * LANES + 16, np.float32)
+    """Room for that many runs of lanes, none of whose vectors straddles a cache line."""
+    buffer = np.empty(runs * LANES + 16, np.float32)
     return buffer[np.int64(-np.int64(buffer.ctypes.data) % 64 // 4) :]
 
 
@@ -79,6 +97,7 @@ def products(
         longest = max(longest, starts[row + 1] - starts[row])
     place = np.zeros(n_columns, np.uint32)  # of each column in `spread`, whose first run stays zero
     spread, sums, scratch = _aligned(1 + min(n_columns, LANES * longest)), _aligned(len(out) * is_summed), _aligned(3)
+    spread[:LANES], sums[:], scratch[:] = 0, 0, 0
     zero, unit = load(spread, 0), np.float32(LOG2_E if kind == RBF else 1)  # RBF exponents are kept in base 2
     pull = np.float32(unit * (kind == RBF))  # of a basis row's norm on its sums, which start from it
 
