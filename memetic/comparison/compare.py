@@ -7,7 +7,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from joblib import effective_n_jobs
 from threadpoolctl import threadpool_limits
 
@@ -17,12 +16,10 @@ from memetic.comparison.methods import line_up
 from memetic.comparison.repeat import Repeat
 from memetic.comparison.result import Comparison
 from memetic.comparison.training import Training
-from memetic.data.arrays import as_matrix, as_weights
 from memetic.data.errors import InputError
-from memetic.data.labels import encode_labels, require_two_classes
 from memetic.evolution.methods import Method
 from memetic.selection.options import require_jobs, require_positive, resolve_seed
-from memetic.selection.task import Labelled, check_test
+from memetic.selection.task import Labelled, check_labelled, check_test
 from memetic.svm.blas import one_blas_thread
 
 
@@ -68,7 +65,7 @@ def compare_methods(
     ['guided', 'random', 'full']
     """
     methods = [methods] if isinstance(methods, str) else list(methods)
-    names, data = line_up(methods), _checked(X, y)
+    names, data = line_up(methods), check_labelled(X, y)
     points = _checked_sizes(list(sizes), max_size, data)
     require_positive("repeats", repeats, Integral, optional=False)
     require_jobs(n_jobs)
@@ -89,14 +86,6 @@ def compare_methods(
             contest.run(Repeat(training, (unseen.X, unseen.labels) if unseen else None, seed, number))
     n_test_rows = None if unseen is None else len(unseen.labels)
     return Comparison(*contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example)
-
-
-def _checked(X: Any, y: Any) -> Labelled:
-    X, (classes, labels) = as_matrix(X), encode_labels(y)
-    if len(labels) != X.shape[0]:
-        raise InputError(f"X and y differ in length: {X.shape[0]} rows against {len(labels)} labels")
-    require_two_classes(classes)
-    return Labelled(X, classes, labels, as_weights(None, len(labels)), np.arange(len(labels)))
 
 
 def _checked_sizes(sizes: list[int], max_size: int | None, data: Labelled) -> list[int | None]:

@@ -25,14 +25,17 @@ def save_state(path: Path, state: State, identity: dict[str, Any]) -> None:
     """Replace `path` at one stroke. `identity` describes the data and options, in JSON's types."""
     arrays: dict[str, Any] = {"pool": state.pool}
     described = []
+    owners: dict[bytes, int] = {}  # the first individual with each set of feature weights, which may be long
     for number, individual in enumerate([*state.population, *state.frontier]):
         settings, machine = individual.settings, individual.machine
         arrays |= {f"{number}.{name}": getattr(individual, name) for name in _ARRAYS}
         arrays |= {f"{number}.{name}": getattr(machine, name) for name in _MACHINE}
+        owner = None
         if settings.feature_weights is not None:
-            arrays[f"{number}.feature_weights"] = settings.feature_weights
+            owner = owners.setdefault(settings.feature_weights.tobytes(), number)
+            arrays[f"{owner}.feature_weights"] = settings.feature_weights
         figures = {name: getattr(individual, name) for name in _FIGURES}
-        described.append([figures, asdict(settings.kernel), settings.C, machine.converged, settings.C_unit])
+        described.append([figures, asdict(settings.kernel), settings.C, machine.converged, settings.C_unit, owner])
     header = {name: getattr(state, name) for name in _PLAIN}
     header |= {
         "identity": identity,
@@ -75,8 +78,10 @@ def _individual(
     C: float,
     converged: bool,
     C_unit: float = 1.0,
+    owner: int | None = None,
 ) -> Individual:
-    settings = Settings(Kernel(**kernel), C, arrays.get(f"{number}.feature_weights"), C_unit)
+    weights = arrays.get(f"{number if owner is None else owner}.feature_weights")
+    settings = Settings(Kernel(**kernel), C, weights, C_unit)
     machine = Machine(**{name: arrays[f"{number}.{name}"] for name in _MACHINE}, converged=converged)
     return Individual(
         settings=settings, machine=machine, **{name: arrays[f"{number}.{name}"] for name in _ARRAYS}, **figures

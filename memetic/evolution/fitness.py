@@ -23,7 +23,7 @@ MAX_ROUNDING = 0.01  # of a decision value, before the search turns to float64
 
 def fit(problem: Problem, child: Child) -> tuple[Machine, bool]:
     """Train on the child's rows. Also says whether the machine needs float64."""
-    basis = child.settings.embed(problem.data[child.rows], child.is_exact)
+    basis = problem.embed(child.rows, child.settings, child.is_exact)
     cost = problem.cost(child.rows, child.settings.C)
     machine = train(basis, problem.labels[child.rows], problem.n_classes, cost, child.start, SEARCH_TOLERANCE)
     return machine, not machine.rounding(basis) < MAX_ROUNDING
@@ -32,10 +32,10 @@ def fit(problem: Problem, child: Child) -> tuple[Machine, bool]:
 def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
     machine, is_exact = fit(problem, child)
     support = machine.support()
-    basis, used = child.settings.embed(problem.data[child.rows[support]], is_exact), machine.take(support)
+    basis, used = problem.embed(child.rows[support], child.settings, is_exact), machine.take(support)
 
     def judge(sample: Sample) -> tuple[Array, Array, float]:
-        points = child.settings.embed(problem.data[sample.rows], is_exact)
+        points = problem.embed(sample.rows, child.settings, is_exact)
         margins = used.margins(basis, points, sample.labels)
         losses = Loss(problem.noise, most=FITNESS_SHARPNESS).fitted(margins, sample.weights).of_rows(margins)
         auc = macro_auc(margins, sample.labels, sample.weights)
@@ -47,7 +47,8 @@ def evaluate(problem: Problem, child: Child, by_loss: bool) -> Individual:
     unseen = judge(problem.weigh(problem.validation)) if len(problem.validation) else (losses[:0], hits[:0], 0.5)
     error = 1 - auc
     if by_loss:
-        n_weights = 0 if child.settings.feature_weights is None else len(child.settings.feature_weights)
+        weights = child.settings.feature_weights
+        n_weights = len(weights) if weights is not None and problem.fits_weights else 0
         error = loss + problem.row_charge * (len(child.rows) + n_weights) / float(panel.weights.sum())
         # A large subset can learn the panel by heart. A wide kernel can win on loss yet err more, so both count.
         if len(unseen[0]) and (say := np.interp(len(child.rows), MEMORIZING_ROWS, (0, VALIDATION_SAY))):

@@ -32,7 +32,6 @@ class GuidedBreeder(Breeder):
 
     tunes_C: bool
     tunes_gamma: bool
-    may_weigh: bool
     scout: Scout | None
     ceiling: int
     deadline: Deadline
@@ -71,7 +70,7 @@ class GuidedBreeder(Breeder):
         if is_last and turn % 3 == 0 and self.tunes_gamma and size < state.limit / 2:
             return replace(child, settings=self._narrowed(child.settings, turn, rng))
         are_opposed = turn % 2 == 1 and size <= MANY_ROWS
-        may_reshape = self.may_weigh and self.tunes_gamma and can_reshape(self.problem, child.settings, size)
+        may_reshape = self.tunes_gamma and can_reshape(self.problem, child.settings, size)
         if is_last and may_reshape and not are_opposed:
             return replace(child, reshapes=True)
         if is_last or are_opposed:
@@ -106,7 +105,7 @@ class GuidedBreeder(Breeder):
             fine = self.scout.fine_settings(_final_settings(state), self.deadline)
             return [Child(self.problem.draw(len(best), rng).rows, settings, reach=self.ceiling) for settings in fine]
         variants = [best.settings.scaled(C**self.tunes_C, gamma**self.tunes_gamma) for C, gamma in HARDER]
-        if best.settings.feature_weights is not None:
+        if best.settings.feature_weights is not None and self.problem.fits_weights:
             variants.append(replace(variants[0], feature_weights=None))
         reach = min(self.ceiling, 2 * (len(best) + FEW_ERRORS))
         return [replace(best.as_child(), settings=settings, reach=reach) for settings in variants]
@@ -118,7 +117,7 @@ class GuidedBreeder(Breeder):
 
     def _narrowed(self, settings: Settings, generation: int, rng: np.random.Generator) -> Settings:
         """Along all features or, every other time, along those that the feature weights have muted."""
-        if settings.feature_weights is not None and generation % 2:
+        if settings.feature_weights is not None and self.problem.fits_weights and generation % 2:
             return replace(
                 settings, feature_weights=np.maximum(settings.feature_weights, settings.feature_weights**0.25)
             )

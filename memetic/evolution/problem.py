@@ -7,6 +7,9 @@ import numpy as np
 from memetic.data.rows import ScaledRows
 from memetic.data.sampling import draw_stratified
 from memetic.data.types import Array
+from memetic.svm.dot_table import DotTable
+from memetic.svm.kernel import Points
+from memetic.svm.settings import Settings, are_same_weights
 
 PANEL_ROWS = 100_000  # past this many training rows, a generation reads samples and its cost stops growing
 
@@ -34,6 +37,8 @@ class Problem:
     validation: Array  # training rows kept from the search for now, to judge its choices
     noise: float = 0.0  # the share of labels taken to be wrong at random
     row_charge: float = 0.8  # nats that fitness adds for each chosen row, which flatters the loss that chose it
+    fits_weights: bool = False  # whether the search may fit feature weights, which are then charged like rows
+    table: DotTable | None = None  # has the groups and the validation rows, under one set of feature weights
 
     @property
     def n_classes(self) -> int:
@@ -46,6 +51,11 @@ class Problem:
     @property
     def n_rows(self) -> int:
         return int(self.class_sizes.sum())
+
+    def embed(self, rows: Array, settings: Settings, exact: bool = False) -> Points:
+        if self.table is None or exact or not are_same_weights(settings.feature_weights, self.table.feature_weights):
+            return settings.embed(self.data[rows], exact)
+        return self.table.embed(settings.kernel, rows)
 
     def cost(self, rows: Array, C: float) -> Array:
         return C * self.sample_weight[rows] * self.class_weight[self.labels[rows]]

@@ -92,7 +92,7 @@ def enrol(problem: Problem, child: Child, limit: int, rng: np.random.Generator) 
     rows = np.union1d(survey.rows, np.concatenate([members, child.offered]))
     weights = np.zeros(len(rows), np.float32)
     weights[np.searchsorted(rows, survey.rows)] = survey.weights
-    points, labels = child.settings.embed(problem.data[rows], is_exact), problem.labels[rows]
+    points, labels = problem.embed(rows, child.settings, is_exact), problem.labels[rows]
     margins = machine.margins(points[np.searchsorted(rows, members)], points, labels)
     loss = Loss(problem.noise).fitted(margins, weights)
 

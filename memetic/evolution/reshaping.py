@@ -26,7 +26,7 @@ SHRINKAGE = 1.0  # nats for a squared unit of change in a log-weight
 
 def can_reshape(problem: Problem, settings: Settings, n_members: int) -> bool:
     """Not for a worker, whose `problem.data` is a bare matrix."""
-    is_suited = settings.kernel.name == "rbf" and problem.n_classes == 2 and not problem.data.is_sparse
+    is_suited = settings.kernel.name == "rbf" and problem.n_classes == 2 and problem.fits_weights
     return is_suited and n_members <= MOST_MEMBERS and 1 < problem.data.n_columns <= problem.n_rows / ROWS_PER_COLUMN
 
 

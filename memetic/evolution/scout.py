@@ -24,7 +24,6 @@ class Scout:
     problem: Problem
     settings: Settings  # the search's first
     tunes_C: bool
-    may_weigh: bool
     seed: int
     _looks: dict[Settings, Outcome] = field(default_factory=dict)  # by the settings that they started from
 
@@ -52,7 +51,7 @@ class Scout:
 
     def fine_settings(self, found: Settings | None, deadline: Deadline) -> list[Settings]:
         best = self._look(found)
-        if self.may_weigh and not self.problem.data.is_sparse:
+        if self.problem.fits_weights:
             graded = np.flatnonzero([len(np.unique(column)) > 2 for column in self._vote.queries.T])
             best = self._vote.best_weights(best, graded, deadline)
         settings = best.settings.with_C(HARD_C) if self.tunes_C else best.settings

@@ -38,7 +38,6 @@ class Search:
     settings: Settings  # to start from
     tunes_C: bool
     tunes_gamma: bool
-    may_weigh: bool  # the features
     max_size: int | None
     seed: int
 
@@ -97,8 +96,8 @@ class Search:
             return Breeder(*parts)
         scout = None
         if self.tunes_gamma and self.settings.kernel.name == "rbf" and len(problem.validation):
-            scout = Scout(problem, self.settings, self.tunes_C, self.may_weigh, self.seed)
-        return GuidedBreeder(*parts, self.tunes_C, self.tunes_gamma, self.may_weigh, scout, ceiling, deadline)
+            scout = Scout(problem, self.settings, self.tunes_C, self.seed)
+        return GuidedBreeder(*parts, self.tunes_C, self.tunes_gamma, scout, ceiling, deadline)
 
     def _candidates(self, problem: Problem) -> list[Array]:
         rows = np.empty(0, np.int64)

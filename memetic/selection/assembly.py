@@ -9,7 +9,7 @@ from joblib import Parallel, cpu_count, effective_n_jobs, parallel_config
 from memetic.data.sampling import set_aside
 from memetic.evolution.individual import Child, Individual
 from memetic.selection.options import Options
-from memetic.selection.pipeline import SMALL_ROWS, Outcome, select
+from memetic.selection.pipeline import SMALL_ROWS, Outcome, select, take
 from memetic.selection.reporting import cross_validate, report_on
 from memetic.selection.result import FrontierPoint, Selection
 from memetic.selection.run import Run
@@ -35,8 +35,7 @@ def assemble(
 ) -> Selection:
     """With a `point`, nothing is searched, and `report` says whether its search held rows out.
 
-    A selection that was `built` on that point lends its model: its rows may have been chosen with the validation rows
-    in view, which then cannot calibrate it a second time.
+    A selection that was `built` on that point lends its model.
     """
     holds_out = report and len(data.rows) >= SMALL_ROWS and (test is None or point is not None)
     training, unseen, source = data, test, "test rows"
@@ -53,7 +52,11 @@ def assemble(
     with parallel_config(backend="threading"):
         local_jobs = effective_n_jobs(run.n_jobs)
     with one_blas_thread(), cores.allowed(min(local_jobs, cpu_count())):
-        outcome = select(training, options, class_weight, run, None if point is None else _child_at(point))
+        if point is None:
+            outcome = select(training, options, class_weight, run)
+        else:
+            taking = replace(options, refit=options.refit and built is None)
+            outcome = take(training, taking, class_weight, run, _child_at(point), point.calibration)
         if built is not None:
             outcome = replace(outcome, model=built.model, support=built.support, adjustment=built.adjustment)
         threads = Parallel(run.n_jobs, require="sharedmem", batch_size=1)
@@ -133,6 +136,6 @@ def _frontier(outcome: Outcome, options: Options, class_weight: dict[Any, float]
         spare = len(other.indices) - len(chosen.indices)
         return spare < 0 or (spare > 0 and (other.auc > chosen.auc or other.accuracy > chosen.accuracy))
 
-    chosen = point(outcome.source, outcome.child)
+    chosen = replace(point(outcome.source, outcome.child), calibration=outcome.stock.calibration)
     others = (point(other, other) for other in outcome.frontier if other is not outcome.source)
     return sorted([chosen, *filter(is_kept, others)], key=lambda point: len(point.indices))

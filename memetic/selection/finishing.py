@@ -30,7 +30,7 @@ def calibrated(problem: Problem, individual: Individual, rng: np.random.Generato
     """On the validation rows or, with none, on training rows."""
     sample = problem.weigh(problem.validation) if len(problem.validation) else problem.draw(CALIBRATION_ROWS, rng)
     basis, points = (
-        individual.settings.embed(problem.data[rows], individual.is_exact) for rows in (individual.rows, sample.rows)
+        problem.embed(rows, individual.settings, individual.is_exact) for rows in (individual.rows, sample.rows)
     )
     return calibrate(individual.machine.margins(basis, points, sample.labels), sample.labels, sample.weights)
 

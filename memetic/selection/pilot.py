@@ -7,16 +7,15 @@ from scipy import sparse
 
 from memetic.data.scaling import WIDE
 from memetic.data.types import Matrix
-from memetic.evolution.problem import PANEL_ROWS, Problem, Sample
+from memetic.evolution.problem import PANEL_ROWS, Problem
 from memetic.evolution.stopping import Deadline
-from memetic.geometry.feature_weights import learn_feature_weights
 from memetic.geometry.noise import estimate_label_noise
 from memetic.selection.options import Options
-from memetic.selection.tuning import Trial, is_clearly_lower, make_trial, tune
+from memetic.selection.tuning import is_clearly_lower, make_trial, tune
+from memetic.selection.weighing import weighed
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
-LEAST_GAIN = 0.002  # nats a row; a pilot cannot tell whether a smaller gain holds for a chosen subset
 PILOT_ROWS = 1000
 SURVEY_ROWS = 10_000
 
@@ -52,34 +51,10 @@ def run_pilot(problem: Problem, options: Options, deadline: Deadline, rng: np.ra
     if options.kernel is None and options.gamma is None and is_wide:
         linear, linear_losses = tune(trial, start("linear"), tunes_C, False, deadline)
         if not is_clearly_lower(losses, linear_losses):
-            return linear
+            settings = linear
 
-    may_weigh = options.scale == "auto" and tunes_gamma and options.configuration.guided
-    if may_weigh and not problem.data.is_sparse and 1 < problem.data.n_columns <= WIDE and not deadline():
-        return _weighed(trial, survey, settings, tunes_C, deadline, rng)
-    return settings
-
-
-def _weighed(
-    trial: Trial, survey: Sample, plain: Settings, tunes_C: bool, deadline: Deadline, rng: np.random.Generator
-) -> Settings:
-    """Settings with feature weights, if rows that the weights were not learned from say that they help."""
-    problem, verdict = trial.problem, trial
-    if len(trial.splits) > 1:  # cross-validation leaves no row unseen
-        if not len(problem.validation):
-            return plain
-        verdict = Trial(problem, [(survey.rows, problem.weigh(problem.validation))])
-    is_judge = np.isin(survey.rows, verdict.splits[0][1].rows)
-    rows = survey.rows[~is_judge]
-    weights = learn_feature_weights(problem.data[rows], problem.labels[rows], rng, deadline)
-    # Weights learned for a vote are often too drastic for an SVM.
-    variants = (replace(plain, feature_weights=weights**power) for power in (0.5, 1))
-    weighted, _ = min(
-        (tune(trial, variant, tunes_C, True, deadline) for variant in variants),
-        key=lambda tuned: float(tuned[1].mean()),
-    )
-    losses, plain_losses = verdict.losses(weighted), verdict.losses(plain)
-    return weighted if is_clearly_lower(losses, plain_losses) and (plain_losses - losses).mean() > LEAST_GAIN else plain
+    may_weigh = options.scale == "auto" and options.gamma is None and options.configuration.guided
+    return weighed(trial, survey, settings, tunes_C, deadline, rng) if may_weigh and not deadline() else settings
 
 
 def _total_variance(X: Matrix) -> float:

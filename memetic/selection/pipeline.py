@@ -18,7 +18,7 @@ from memetic.selection.finishing import calibrated, refitted, solve_exactly, wit
 from memetic.selection.options import Options
 from memetic.selection.pilot import run_pilot, with_noise
 from memetic.selection.run import Run
-from memetic.selection.task import Labelled, pose_problem
+from memetic.selection.task import Labelled, pose_problem, with_table
 from memetic.selection.teacher import without_wrong_labels
 from memetic.svm.calibration import Calibration
 from memetic.svm.machine import Machine
@@ -44,17 +44,11 @@ class Outcome:
     stop_reason: str = "converged"
 
 
-def select(data: Labelled, options: Options, class_weight: Array, run: Run, given: Child | None = None) -> Outcome:
-    """Search, or take the `given` subset, and build its model."""
-    rng = np.random.default_rng([options.random_state, 1 << 32])
+def select(data: Labelled, options: Options, class_weight: Array, run: Run) -> Outcome:
+    """Search for a subset, and build its model."""
     state = run.resume()
-    with run.phase("prepare"):
-        problem = posed = with_noise(pose_problem(data, options, class_weight, rng), rng)
-    if given is not None:
-        source = evaluate(problem, given, by_loss=True)
-        outcome = _finish(data, problem, source.as_child(), source, options, run)
-        return replace(outcome, stop_reason="taken from the frontier")
-
+    posed, rng = _pose(data, options, class_weight, run)
+    problem = posed
     with run.phase("tune"):
         with run.preparing(PILOT_SHARE, is_resumed=state is not None) as deadline:
             settings = run_pilot(problem, options, deadline, rng)
@@ -65,16 +59,9 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
         state = None  # it is from a release that set other rows aside, so its scores say nothing about these
     method, is_small = options.configuration, problem.n_rows + len(problem.validation) <= SMALL_ROWS
     tunes_gamma = options.gamma is None and settings.kernel.name != "linear"
-    search = Search(
-        method,
-        settings,
-        options.C is None,
-        tunes_gamma,
-        options.scale == "auto",
-        options.max_size,
-        options.random_state,
-    )
+    search = Search(method, settings, options.C is None, tunes_gamma, options.max_size, options.random_state)
     with run.phase("search"):
+        problem = with_table(problem, posed, settings.feature_weights, run.deadline.after_share(PILOT_SHARE))
         with Parallel(1 if is_small else run.n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
             state, reason = search.run(problem, parallel, run.deadline, state, run.observe)
         source = choose(list(state.frontier), problem, options.metric, options.max_size is None)
@@ -96,6 +83,16 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run, give
     return replace(outcome, posed=posed, frontier=list(state.frontier), history=list(state.logbook), stop_reason=reason)
 
 
+def take(
+    data: Labelled, options: Options, class_weight: Array, run: Run, given: Child, calibration: Calibration | None
+) -> Outcome:
+    """Build the model of a subset that a search found, which may come with its `calibration`."""
+    problem, _ = _pose(data, options, class_weight, run)
+    source = evaluate(problem, given, by_loss=True)
+    outcome = _finish(data, problem, source.as_child(), source, options, run, calibration)
+    return replace(outcome, stop_reason="taken from the frontier")
+
+
 def build_model(
     data: Labelled, scaler: Scaler, child: Child, machine: Machine, calibration: Calibration
 ) -> tuple[Model, Array]:
@@ -107,10 +104,25 @@ def build_model(
     return Model(child.settings.kernel, vectors, machine.take(support), data.classes, calibration), rows
 
 
-def _finish(data: Labelled, problem: Problem, child: Child, source: Individual, options: Options, run: Run) -> Outcome:
+def _pose(data: Labelled, options: Options, class_weight: Array, run: Run) -> tuple[Problem, np.random.Generator]:
+    rng = np.random.default_rng([options.random_state, 1 << 32])
+    with run.phase("prepare"):
+        return with_noise(pose_problem(data, options, class_weight, rng), rng), rng
+
+
+def _finish(
+    data: Labelled,
+    problem: Problem,
+    child: Child,
+    source: Individual,
+    options: Options,
+    run: Run,
+    calibration: Calibration | None = None,
+) -> Outcome:
     rng = np.random.default_rng([options.random_state, 2 << 32])
     with run.phase("finish"):
-        machine, calibration = solve_exactly(problem, child, options.tol), calibrated(problem, source, rng)
+        machine = solve_exactly(problem, child, options.tol)
+        calibration = calibration or calibrated(problem, source, rng)
         scaler = problem.data.scaler.weighted(child.settings.feature_weights)
         stock, support = build_model(data, scaler, child, machine, calibration)
     with run.phase("refit"):

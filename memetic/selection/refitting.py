@@ -37,7 +37,7 @@ class Refitting:
         )
         self.is_judge = np.arange(len(self.rows)) >= len(sample.rows)
         self.basis, self.points = (
-            child.settings.embed(problem.data[r], child.is_exact) for r in (child.rows, self.rows)
+            problem.embed(rows, child.settings, child.is_exact) for rows in (child.rows, self.rows)
         )
         self.labels, self.is_outside = problem.labels[self.rows], ~np.isin(self.judges.rows, child.rows)
         self._refit, self._loss = Refit(machine, self.basis, self.points, self.labels), Loss(problem.noise)

@@ -6,6 +6,7 @@ from typing import Any
 
 from memetic.data.scaling import Scaler
 from memetic.data.types import Array, Matrix
+from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
 from memetic.svm.scores import Scores
 
@@ -31,6 +32,7 @@ class FrontierPoint:
     feature_weights: Array | None
     auc: float
     accuracy: float
+    calibration: Calibration | None = None  # where the validation rows had a say in its rows, and so cannot give one
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """The caller's data, checked, and the search problem that is made of it."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,15 +13,17 @@ from memetic.data.errors import InputError
 from memetic.data.labels import encode_labels, name_some, require_two_classes
 from memetic.data.rows import ScaledRows
 from memetic.data.sampling import fingerprints, group_by_class, mix, set_aside
-from memetic.data.scaling import fit_scaler
+from memetic.data.scaling import WIDE, fit_scaler
 from memetic.data.types import Array, Matrix
 from memetic.evolution.problem import Problem
 from memetic.selection.options import Options
+from memetic.svm.dot_table import tabulate
 
 LEAST_CLASS_SHARE = 0.01  # of a mean class's weight: AUC counts all classes alike, so none may be worth nothing
 COLLAPSED_ROWS = 1_000_000  # past this, the search reads samples, in which duplicates hardly meet
 BUDGET_ROW_CHARGE = 0.3  # a user who names a size wants it well spent
 MOST_DISSENT = 0.01  # of the weight or the distinct rows, in rows whose copies mostly have another label
+TABLED_COLUMNS, TABLED_ROWS = 200, 12_000  # dense columns; rows whose table takes 576 MB
 VALIDATION_SHARE, MIN_VALIDATION_ROWS, MAX_VALIDATION_ROWS = 0.1, 100, 10_000
 
 
@@ -47,10 +50,17 @@ class Labelled:
         return hashlib.sha256(b"".join(hashlib.sha256(part.data).digest() for part in parts)).hexdigest()
 
 
-def check_training(X: Any, y: Any, sample_weight: Any, options: Options) -> Labelled:
+def check_labelled(X: Any, y: Any) -> Labelled:
     X, (classes, labels) = as_matrix(X), encode_labels(y)
     if len(labels) != X.shape[0]:
         raise InputError(f"X has {X.shape[0]} rows, but y has {len(labels)} labels")
+    require_two_classes(classes)
+    return Labelled(X, classes, labels, as_weights(None, len(labels)), np.arange(len(labels)))
+
+
+def check_training(X: Any, y: Any, sample_weight: Any, options: Options) -> Labelled:
+    data = check_labelled(X, y)
+    classes, labels = data.classes, data.labels
     if isinstance(options.class_weight, dict):
         # As in SVC, a spare key is harmless if every class has one: a fold may lack a rare class.
         known, given = set(classes.tolist()), set(options.class_weight)
@@ -59,16 +69,17 @@ def check_training(X: Any, y: Any, sample_weight: Any, options: Options) -> Labe
                 f"a weight is given for {name_some(list(given - known))}, but the classes are {name_some(classes)}"
             )
     weights = as_weights(sample_weight, len(labels))
-    rows = np.flatnonzero(weights)
-    if len(rows) < len(labels):
+    rows = data.rows
+    if not weights.all():
+        rows = np.flatnonzero(weights)
         present = np.unique(labels[rows])
         classes, labels = classes[present], np.searchsorted(present, labels).clip(max=len(present) - 1).astype(np.int32)
-    require_two_classes(classes)
+        require_two_classes(classes)
     if options.max_size is not None and options.max_size < len(classes):
         raise InputError(
             f"a maximum size of {options.max_size} cannot hold a row of each of the {len(classes)} classes"
         )
-    return Labelled(X, classes, labels, weights, rows)
+    return Labelled(data.X, classes, labels, weights, rows)
 
 
 def check_test(X: Any, y: Any, training: Labelled) -> Labelled:
@@ -104,6 +115,7 @@ def pose_problem(data: Labelled, options: Options, class_weight: Array, rng: np.
         rows, validation = set_aside(rows, data.labels, int(count), rng)
     groups = group_by_class(rows, data.labels, len(data.classes))
     problem = Problem(scaled, data.labels, data.weights, copies, class_weight, emphasis, groups, validation)
+    problem = replace(problem, fits_weights=options.scale == "auto" and not scaled.is_sparse)
     return problem if options.max_size is None else replace(problem, row_charge=BUDGET_ROW_CHARGE)
 
 
@@ -114,6 +126,18 @@ def rejoined(problem: Problem) -> Problem:
         np.insert(old, np.searchsorted(old, new), new) for old, new in zip(problem.groups, returning, strict=True)
     ]
     return replace(problem, groups=groups, validation=problem.validation[:0])
+
+
+def with_table(problem: Problem, posed: Problem, feature_weights: Array | None, is_over: Callable[[], bool]) -> Problem:
+    """The problem with its rows' dot products worked out, if the rows are long and not too many.
+
+    The table has all rows that were `posed`, for a checkpoint may hold some that are now left out as mislabelled.
+    """
+    is_long = problem.data.n_columns > (WIDE if problem.data.is_sparse else TABLED_COLUMNS)
+    if not is_long or posed.n_rows + len(posed.validation) > TABLED_ROWS:
+        return problem
+    rows = np.sort(np.concatenate([*posed.groups, posed.validation]))
+    return replace(problem, table=tabulate(problem.data[rows], rows, feature_weights, is_over))
 
 
 def _collapse_duplicates(data: Labelled) -> tuple[Array, Array]:

@@ -50,7 +50,7 @@ class _Teacher:
         self, problem: Problem, settings: Settings, anchors: Sample, sample: Sample, deadline: Deadline
     ) -> None:
         self._problem, self.settings, self.loss = problem, settings, Loss(problem.noise, most=np.inf)
-        self._basis, points = settings.embed(problem.data[anchors.rows]), settings.embed(problem.data[sample.rows])
+        self._basis, points = problem.embed(anchors.rows, settings), problem.embed(sample.rows, settings)
         faint = faint_alpha(len(self._basis), problem.n_classes)
         self._machine = Machine(anchors.labels, faint, np.zeros((problem.n_classes,) * 2))
         refit, weights = Refit(self._machine, self._basis, points, sample.labels), sample.weights
@@ -61,7 +61,7 @@ class _Teacher:
             weights = sample.weights * (self.loss.beliefs(margins)[1] > 0.5)
 
     def margins(self, rows: Array) -> Array:
-        points = self.settings.embed(self._problem.data[rows])
+        points = self._problem.embed(rows, self.settings)
         return self._machine.margins(self._basis, points, self._problem.labels[rows])
 
     def believed(self, rows: Array) -> Array:

@@ -30,11 +30,11 @@ class Trial:
         """The weighted loss of each judging row, such that the mean is the loss."""
         problem, parts = self.problem, []
         for rows, judges in self.splits:
-            basis = settings.embed(problem.data[rows])
+            basis = problem.embed(rows, settings)
             cost = problem.cost(rows, settings.C)
             machine = train(basis, problem.labels[rows], problem.n_classes, cost, None, 5 * SEARCH_TOLERANCE, EFFORT)
             support = machine.support()
-            points = settings.embed(problem.data[judges.rows])
+            points = problem.embed(judges.rows, settings)
             parts.append(machine.take(support).margins(basis[support], points, judges.labels))
         margins, weights = np.concatenate(parts), np.concatenate([judges.weights for _, judges in self.splits])
         return Loss(problem.noise).fitted(margins, weights).of_rows(margins) * weights / weights.mean()

@@ -37,6 +37,15 @@ def test_a_state_comes_back_whole(path, state):
     np.testing.assert_equal(described(load_state(path, IDENTITY)), described(state))
 
 
+def test_weights_that_individuals_share_are_stored_once(tmp_path, state):
+    population = [replace(one, settings=replace(one.settings, feature_weights=np.ones(2))) for one in state.population]
+    shared = replace(state, population=population)
+    save_state(tmp_path / "shared", shared, IDENTITY)
+    with np.load(tmp_path / "shared") as archive:
+        assert sum(name.endswith("feature_weights") for name in archive) == 2  # and the frontier's
+    np.testing.assert_equal(described(load_state(tmp_path / "shared", IDENTITY)), described(shared))
+
+
 def test_a_checkpoint_without_units_of_C_still_opens(path, state):
     with np.load(path) as archive:
         arrays = dict(archive)

@@ -13,9 +13,9 @@ class_sizes = st.lists(st.integers(1, 40), min_size=2, max_size=5)
 generators = st.integers(0, 1000).map(np.random.default_rng)
 
 
-def breeder_for(problem, state, tunes_C=True, tunes_gamma=True, may_weigh=False, ceiling=1000):
+def breeder_for(problem, state, tunes_C=True, tunes_gamma=True, ceiling=1000):
     parts = (problem, METHODS["guided"], state.best.settings, [group[::2] for group in problem.groups])
-    return GuidedBreeder(*parts, tunes_C, tunes_gamma, may_weigh, None, ceiling, Deadline())
+    return GuidedBreeder(*parts, tunes_C, tunes_gamma, None, ceiling, Deadline())
 
 
 def brood(breeder, state, rng):
@@ -65,9 +65,9 @@ def test_the_best_breeds_alone_until_it_stops_gaining(pose, draw_state):
 
 
 def test_siblings_take_opposite_steps_and_then_one_keeps_its_settings_while_the_other_reshapes(pose, draw_state):
-    problem, rng = pose([150, 150]), np.random.default_rng(0)
+    problem, rng = replace(pose([150, 150]), fits_weights=True), np.random.default_rng(0)
     state = draw_state(problem, 12, rng)
-    breeder, gamma = breeder_for(problem, state, tunes_C=False, may_weigh=True), state.best.settings.kernel.gamma
+    breeder, gamma = breeder_for(problem, state, tunes_C=False), state.best.settings.kernel.gamma
     state.log(0.0)
     kept, reshaping = brood(breeder, state, rng)
     assert (kept.settings, kept.reshapes, reshaping.reshapes) == (state.best.settings, False, True)

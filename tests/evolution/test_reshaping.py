@@ -66,4 +66,4 @@ def test_education_mutes_columns_of_noise_and_so_lowers_the_loss(pose, draw_chil
     ],
 )
 def test_it_takes_two_classes_enough_rows_and_a_small_rbf_subset(pose, sizes, kernel, members, expected):
-    assert can_reshape(pose(sizes), Settings(Kernel(kernel), 1.0), members) == expected
+    assert can_reshape(replace(pose(sizes), fits_weights=True), Settings(Kernel(kernel), 1.0), members) == expected

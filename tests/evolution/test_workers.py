@@ -18,6 +18,7 @@ from memetic.evolution.parcels import packed, send_ahead
 from memetic.evolution.problem import Problem
 from memetic.evolution.stopping import Deadline
 from memetic.evolution.workers import Workers
+from memetic.svm.dot_table import tabulate
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
@@ -48,6 +49,14 @@ def develop(problem, n_jobs, deadline=None):
 def test_the_outcome_does_not_depend_on_who_runs_it(backend, is_sparse):
     problem = make_problem(is_sparse)
     with parallel_config(backend=backend):
+        outcome = develop(problem, 2)
+    assert outcome == develop(problem, 1)
+
+
+def test_process_workers_read_the_table_of_dot_products_alike():
+    problem = make_problem(is_sparse=True)
+    problem = replace(problem, table=tabulate(problem.data[ROWS], ROWS, None, Deadline()))
+    with parallel_config(backend="loky"):
         outcome = develop(problem, 2)
     assert outcome == develop(problem, 1)
 

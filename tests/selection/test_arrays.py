@@ -346,6 +346,16 @@ def test_taking_the_chosen_point_gives_the_same_settings_and_model(large):
     np.testing.assert_array_equal(taken.predict_proba(X_new), large.predict_proba(X_new))
 
 
+def test_the_chosen_point_keeps_its_calibration_when_taken_by_way_of_another():
+    X = np.random.default_rng(0).uniform(size=(2400, 2))
+    y = np.floor(4 * X).sum(axis=1) % 2  # a chequerboard, which the first few rows cannot draw
+    first = select(X, y, max_size=80, refit=False)
+    smaller = take_point(first, X, y, max_size=len(first.frontier[0].indices), n_jobs=1)
+    again = take_point(smaller, X, y, max_size=len(first.indices), n_jobs=1)
+    assert len(smaller.indices) < len(again.indices)
+    assert again.model.calibration == first.model.calibration != smaller.model.calibration
+
+
 def test_a_larger_point_of_the_frontier_beats_the_chosen_one_somehow(large):
     chosen, *larger = (point for point in large.frontier if len(point.indices) >= len(large.indices))
     assert chosen.svc_params == large.svc_params

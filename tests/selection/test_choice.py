@@ -75,7 +75,7 @@ def test_a_few_rows_that_validate_well_are_trusted(small):
 @pytest.mark.parametrize(("size", "ceiling"), [(10, 10), (10, 100), (150, 160)])
 def test_graduation_improves_a_subset_within_the_ceiling(small, size, ceiling):
     chosen = drawn(small, size)
-    search = Search(METHODS["guided"], chosen.settings, True, True, False, ceiling, 0)
+    search = Search(METHODS["guided"], chosen.settings, True, True, ceiling, 0)
     child = graduate(chosen, small, search, Deadline(), np.random.default_rng(0))
     assert len(child.rows) <= ceiling
     assert (np.diff(child.rows) > 0).all()

@@ -32,7 +32,7 @@ def distil(pose):
         X, y, _ = rings(4000, n_classes, 0)
         problem, rng = pose(X, y, scale="none")[0], np.random.default_rng(0)
         chosen = evaluate(problem, Child(problem.draw(40, rng).rows, SETTINGS), by_loss=True)
-        search = replace(Search(METHODS["guided"], SETTINGS, True, True, False, None, 0), **changes)
+        search = replace(Search(METHODS["guided"], SETTINGS, True, True, None, 0), **changes)
         X_new, _, truth = rings(5000, n_classes, 1)
 
         def agreement(subset):

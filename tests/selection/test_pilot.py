@@ -16,10 +16,10 @@ def chequered(n_rows, n_columns=2, squares=2):
     return X, np.floor(squares * X[:, :2]).sum(axis=1) % 2
 
 
-def documents():
+def documents(n_rows=200):
     rng = np.random.default_rng(0)
-    X, y = (rng.random((200, 1500)) < 0.02).astype(float), np.arange(200) % 2
-    X[:, :20] = rng.random((200, 20)) < 0.4 * (np.arange(20) % 2 == y[:, None])
+    X, y = (rng.random((n_rows, 1500)) < 0.02).astype(float), np.arange(n_rows) % 2
+    X[:, :20] = rng.random((n_rows, 20)) < 0.4 * (np.arange(20) % 2 == y[:, None])
     return sparse.csr_array(X), y
 
 
@@ -53,9 +53,22 @@ def test_useless_columns_are_muted(pose):
     assert weights[:2].min() > 2 * weights[2:].max()
 
 
+def test_terms_that_say_nothing_of_the_class_are_muted(pose):
+    weights = pilot(*pose(*documents(600))).feature_weights
+    assert weights[:20].min() > 3 * np.median(weights[20:])
+
+
+def test_terms_that_only_matter_together_get_no_weights(pose):
+    rng = np.random.default_rng(0)
+    X = 0.2 * (rng.random((600, 1500)) < 0.02)
+    X[:, :2] = rng.random((600, 2)) < 0.5
+    assert pilot(*pose(sparse.csr_array(X), X[:, 0] != X[:, 1])).feature_weights is None
+
+
 @pytest.mark.parametrize("given", [{"scale": "standard"}, {"gamma": 0.1}, {"method": "pca2ma"}], ids=str)
 def test_no_weights_alter_a_kernel_or_scaling_that_the_user_named(pose, given):
     assert pilot(*pose(*chequered(800, n_columns=8), **given)).feature_weights is None
+    assert pilot(*pose(*documents(600), **given)).feature_weights is None
 
 
 def test_with_no_time_gamma_is_one_over_the_total_variance(pose):

@@ -16,10 +16,17 @@ from memetic.data.range_file import parse_range
 from memetic.data.scaling import Scaler
 from memetic.data.schema import Schema
 from memetic.data.types import Array
-from memetic.selection.folder.record import FORMAT, RECORD, checksum, read_record, recorded_fields, recorded_files
+from memetic.selection.folder.record import (
+    FORMAT,
+    RECORD,
+    checksum,
+    read_record,
+    recorded_calibration,
+    recorded_fields,
+    recorded_files,
+)
 from memetic.selection.folder.saving import staged
 from memetic.selection.result import Selection
-from memetic.svm.calibration import Calibration
 from memetic.svm.model_file import parse_model
 
 
@@ -106,9 +113,7 @@ def _assemble(folder: Path, record: dict[str, Any], texts: dict[str, str]) -> St
     indices, offset, slope = parse_range(texts["range"])
     renumbered = record["input_indices"]
     columns = indices - 1 if renumbered is None else np.array(renumbered, np.int64) - schema.index_base
-    calibration = Calibration(
-        float(record["calibration"]["sharpness"]), tuple(map(float, record["calibration"]["offsets"]))
-    )
+    calibration = recorded_calibration(record)
     if (
         (list(schema.classes), schema.index_base) != (record["labels"], record["index_base"])
         or len(calibration.offsets) not in (0, len(classes))

@@ -1,3 +1,4 @@
+import json
 from dataclasses import asdict
 
 import numpy as np
@@ -56,6 +57,30 @@ def test_wide_sparse_rows_stay_small_on_disk(width, tmp_path):
     selection.save(tmp_path)
     assert len((tmp_path / "range").read_text().splitlines()) == 5
     assert memetic.load(tmp_path).predict(wide).tolist() == selection.predict(wide).tolist()
+
+
+def test_term_weights_are_stored_once_and_come_back_with_every_point(tmp_path):
+    rng, topics = np.random.default_rng(0), np.arange(600) % 2
+    words = rng.random((600, 1200)) < 0.02
+    words[:, :20] = rng.random((600, 20)) < 0.4 * (np.arange(20) % 2 == topics[:, None])
+    wide = sparse.csr_array(words.astype(float))
+    selection = select(wide, topics)
+    selection.save(tmp_path)
+    points = json.loads((tmp_path / "selection.json").read_text())["frontier"]
+    assert {point["feature_weights"] for point in points} == {"same"}
+    smallest = memetic.take_point(memetic.load(tmp_path), wide, topics, max_size=points[0]["size"], n_jobs=1)
+    np.testing.assert_array_equal(smallest.feature_weights, selection.feature_weights)
+    np.testing.assert_allclose(smallest.scaler.slope, selection.scaler.slope)
+
+
+def test_a_frontier_without_calibrations_still_opens(selection, tmp_path):
+    selection.save(tmp_path)
+    record = json.loads((tmp_path / "selection.json").read_text())
+    for point in record["frontier"]:
+        del point["calibration"]
+    (tmp_path / "selection.json").write_text(json.dumps(record))
+    taken = memetic.take_point(memetic.load(tmp_path), X, CODES, max_size=len(selection.indices), n_jobs=1)
+    np.testing.assert_allclose(taken.predict_proba(X), selection.predict_proba(X), atol=1e-5)
 
 
 def test_save_replaces_an_earlier_result_only_when_asked(selection, tmp_path):
