@@ -32,7 +32,7 @@ class FrontierPoint:
     feature_weights: Array | None
     auc: float
     accuracy: float
-    calibration: Calibration | None = None  # where the validation rows had a say in its rows, and so cannot give one
+    calibration: Calibration | None = None  # kept for a chosen subset, whose rows the validation rows had a say in
 
 
 @dataclass(frozen=True, eq=False)
