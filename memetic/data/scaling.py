@@ -12,6 +12,7 @@ from memetic.data.types import Array, Matrix
 
 SCALINGS = ("auto", "standard", "minmax", "none")
 WIDE = 1000  # columns; past this, mostly-zero data is never made dense
+LEAST, MOST = 1e-15, 1e15  # for the largest scaled value, or sums of squares leave the range of float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,7 @@ def fit_scaler(X: Matrix, rows: Array, scaling: str) -> Scaler:
     columns = _columns_worth_keeping(X, rows)
     count = len(columns)
     if scaling == "none":
+        _require_in_range(max(abs(X[rows[span]]).max() for span in spans(X, len(rows))))
         return Scaler(width, columns, np.zeros(count), np.ones(count))
     stats = _describe(X, rows, columns)
     keeps_zeros = (stats.filled < 1) & (count > WIDE and stats.filled.mean() < 0.1)
@@ -80,7 +82,14 @@ def fit_scaler(X: Matrix, rows: Array, scaling: str) -> Scaler:
         spread = np.where(as_given, np.maximum(1, np.maximum(stats.high, -stats.low)), spread)
     varies = (stats.high > stats.low) & (spread > 0)
     slope = np.divide(1, spread, out=np.zeros(count), where=varies)
+    _require_in_range(((stats.high - stats.low) * slope).max())
     return Scaler(width, columns, np.where(varies & ~keeps_zeros, offset, 0), slope)
+
+
+def _require_in_range(largest: float) -> None:
+    if largest > MOST or 0 < largest < LEAST:
+        size = "large" if largest > MOST else "small"
+        raise InputError(f"values of up to {largest:.0e} are too {size} to use as they are: set scale to 'standard'")
 
 
 def _columns_worth_keeping(X: Matrix, rows: Array) -> Array:

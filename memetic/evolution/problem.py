@@ -9,7 +9,7 @@ from memetic.data.sampling import draw_stratified
 from memetic.data.types import Array
 from memetic.svm.dot_table import DotTable
 from memetic.svm.kernel import Points
-from memetic.svm.settings import Settings, are_same_weights
+from memetic.svm.settings import Settings
 
 PANEL_ROWS = 100_000  # past this many training rows, a generation reads samples and its cost stops growing
 
@@ -53,9 +53,12 @@ class Problem:
         return int(self.class_sizes.sum())
 
     def embed(self, rows: Array, settings: Settings, exact: bool = False) -> Points:
-        if self.table is None or exact or not are_same_weights(settings.feature_weights, self.table.feature_weights):
+        if self.table is None or exact or not self.table.holds_for(settings.feature_weights):
             return settings.embed(self.data[rows], exact)
         return self.table.embed(settings.kernel, rows)
+
+    def C_unit(self, rows: Array) -> float:
+        return 1 / float(self.cost(rows, 1).mean())
 
     def cost(self, rows: Array, C: float) -> Array:
         return C * self.sample_weight[rows] * self.class_weight[self.labels[rows]]

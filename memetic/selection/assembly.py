@@ -17,7 +17,6 @@ from memetic.selection.suspects import find_suspects
 from memetic.selection.task import Labelled
 from memetic.svm import cores
 from memetic.svm.blas import one_blas_thread
-from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
 REPORT_SHARE, MAX_REPORT_ROWS = 0.1, 5000
@@ -56,7 +55,7 @@ def assemble(
             outcome = select(training, options, class_weight, run)
         else:
             taking = replace(options, refit=options.refit and built is None)
-            outcome = take(training, taking, class_weight, run, _child_at(point), point.calibration)
+            outcome = take(training, taking, class_weight, run, point)
         if built is not None:
             outcome = replace(outcome, model=built.model, support=built.support, adjustment=built.adjustment)
         threads = Parallel(run.n_jobs, require="sharedmem", batch_size=1)
@@ -112,12 +111,6 @@ def _svc_params(
     return params if converged else params | {"max_iter": MAX_STOCK_STEPS}
 
 
-def _child_at(point: FrontierPoint) -> Child:
-    params = point.svc_params
-    kernel = Kernel(params["kernel"], params["gamma"], params["degree"], params["coef0"])
-    return Child(point.indices, Settings(kernel, params["C"], point.feature_weights))
-
-
 def _frontier(outcome: Outcome, options: Options, class_weight: dict[Any, float] | None) -> list[FrontierPoint]:
     """The search's front, with the chosen subset in the place of its source, and less the larger ones that it beats."""
     weights = outcome.problem.weigh(outcome.problem.validation).weights
@@ -136,6 +129,8 @@ def _frontier(outcome: Outcome, options: Options, class_weight: dict[Any, float]
         spare = len(other.indices) - len(chosen.indices)
         return spare < 0 or (spare > 0 and (other.auc > chosen.auc or other.accuracy > chosen.accuracy))
 
-    chosen = replace(point(outcome.source, outcome.child), calibration=outcome.stock.calibration)
+    chosen = replace(
+        point(outcome.source, outcome.child), calibration=outcome.stock.calibration, adjustment=outcome.adjustment
+    )
     others = (point(other, other) for other in outcome.frontier if other is not outcome.source)
     return sorted([chosen, *filter(is_kept, others)], key=lambda point: len(point.indices))

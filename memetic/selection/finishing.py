@@ -42,14 +42,23 @@ def with_threshold(machine: Machine, calibration: Calibration) -> tuple[Machine,
 
 
 def refitted(
-    problem: Problem, child: Child, machine: Machine, rival: Individual, deadline: Deadline, rng: np.random.Generator
+    problem: Problem,
+    child: Child,
+    machine: Machine,
+    rival: Individual | None,
+    deadline: Deadline,
+    rng: np.random.Generator,
 ) -> tuple[Machine, Calibration] | None:
-    """A refit on all rows, if it is affordable and the validation rows lose less under it than under `rival`."""
+    """A refit on all rows, if it is affordable and the validation rows lose less under it than under any `rival`."""
     if not can_refit(problem, child, machine) or deadline():
         return None
     refitting = Refitting(problem, child, machine, rng)
     judges, judged = refitting.judges, refitting.judged(deadline)
-    if judged is None or not is_clearly_lower(judged[1], (judges.weights * rival.unseen_losses)[refitting.is_outside]):
+    if judged is None:
+        return None
+    if rival is not None and not is_clearly_lower(
+        judged[1], (judges.weights * rival.unseen_losses)[refitting.is_outside]
+    ):
         return None
     calibration = calibrate(refitting.margins(judged[0], refitting.is_judge), judges.labels, judges.weights)
     machine = refitting.whole(deadline)

@@ -32,7 +32,7 @@ def run_pilot(problem: Problem, options: Options, deadline: Deadline, rng: np.ra
     """Settings that suit a random sample of the problem."""
     survey = problem.draw(SURVEY_ROWS, rng)
     X = problem.data[survey.rows]
-    neutral, unit = Kernel("rbf", 1 / _total_variance(X)), 1 / float(problem.cost(survey.rows, 1).mean())
+    neutral, unit = Kernel("rbf", 1 / _total_variance(X)), problem.C_unit(survey.rows)
 
     def start(kernel: str) -> Settings:
         gamma = float(options.gamma or f"{neutral.gamma:.4g}")

@@ -17,12 +17,16 @@ from memetic.selection.distillation import distilled
 from memetic.selection.finishing import calibrated, refitted, solve_exactly, with_threshold
 from memetic.selection.options import Options
 from memetic.selection.pilot import run_pilot, with_noise
+from memetic.selection.result import FrontierPoint
 from memetic.selection.run import Run
-from memetic.selection.task import Labelled, pose_problem, with_table
+from memetic.selection.tabling import with_table
+from memetic.selection.task import Labelled, pose_problem
 from memetic.selection.teacher import without_wrong_labels
 from memetic.svm.calibration import Calibration
+from memetic.svm.kernel import Kernel
 from memetic.svm.machine import Machine
 from memetic.svm.model import Model
+from memetic.svm.settings import Settings
 
 SMALL_ROWS = 2000
 PILOT_SHARE, LAST_STEP_SHARE = 0.3, 0.7  # of the time left
@@ -61,7 +65,7 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run) -> O
     tunes_gamma = options.gamma is None and settings.kernel.name != "linear"
     search = Search(method, settings, options.C is None, tunes_gamma, options.max_size, options.random_state)
     with run.phase("search"):
-        problem = with_table(problem, posed, settings.feature_weights, run.deadline.after_share(PILOT_SHARE))
+        problem = with_table(problem, posed, settings.feature_weights, run, is_resumed=state is not None)
         with Parallel(1 if is_small else run.n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
             state, reason = search.run(problem, parallel, run.deadline, state, run.observe)
         source = choose(list(state.frontier), problem, options.metric, options.max_size is None)
@@ -83,13 +87,15 @@ def select(data: Labelled, options: Options, class_weight: Array, run: Run) -> O
     return replace(outcome, posed=posed, frontier=list(state.frontier), history=list(state.logbook), stop_reason=reason)
 
 
-def take(
-    data: Labelled, options: Options, class_weight: Array, run: Run, given: Child, calibration: Calibration | None
-) -> Outcome:
-    """Build the model of a subset that a search found, which may come with its `calibration`."""
+def take(data: Labelled, options: Options, class_weight: Array, run: Run, point: FrontierPoint) -> Outcome:
+    """Build the model of a subset that a search found."""
     problem, _ = _pose(data, options, class_weight, run)
-    source = evaluate(problem, given, by_loss=True)
-    outcome = _finish(data, problem, source.as_child(), source, options, run, calibration)
+    params = point.svc_params
+    kernel = Kernel(params["kernel"], params["gamma"], params["degree"], params["coef0"])
+    source = evaluate(problem, Child(point.indices, Settings(kernel, params["C"], point.feature_weights)), by_loss=True)
+    if point.calibration is not None:
+        options = replace(options, refit=options.refit and point.adjustment == "refit")
+    outcome = _finish(data, problem, source.as_child(), source, options, run, point.calibration)
     return replace(outcome, stop_reason="taken from the frontier")
 
 
@@ -117,20 +123,21 @@ def _finish(
     source: Individual,
     options: Options,
     run: Run,
-    calibration: Calibration | None = None,
+    settled: Calibration | None = None,
 ) -> Outcome:
+    """A `settled` calibration is from the search that chose the child, and so is the verdict in `options.refit`."""
     rng = np.random.default_rng([options.random_state, 2 << 32])
     with run.phase("finish"):
         machine = solve_exactly(problem, child, options.tol)
-        calibration = calibration or calibrated(problem, source, rng)
+        calibration = settled or calibrated(problem, source, rng)
         scaler = problem.data.scaler.weighted(child.settings.feature_weights)
         stock, support = build_model(data, scaler, child, machine, calibration)
     with run.phase("refit"):
-        adjustment, adjusted = None, None
+        adjustment, adjusted, rival = None, None, None if settled else source
         if not options.configuration.guided:
             adjustment, adjusted = "threshold", with_threshold(machine, calibration)
         elif options.refit and (
-            adjusted := refitted(problem, child, machine, source, run.deadline.after_share(0.6), rng)
+            adjusted := refitted(problem, child, machine, rival, run.deadline.after_share(0.6), rng)
         ):
             adjustment = "refit"
         model, support = build_model(data, scaler, child, *adjusted) if adjusted else (stock, support)

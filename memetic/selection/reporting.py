@@ -75,10 +75,9 @@ def _random_model(data: Labelled, outcome: Outcome, options: Options, deadline: 
     # Duplicates count here, as they do in a user's own random sample.
     copies = np.broadcast_to(1.0, len(data.labels))
     problem = replace(outcome.posed, groups=groups, copies=copies, validation=data.rows[:0])
-    child = Child(
-        draw_stratified(problem.groups, size, rng),
-        replace(outcome.child.settings, C=options.C or min(outcome.child.settings.C, START_C)),
-    )
+    rows, chosen = draw_stratified(problem.groups, size, rng), outcome.child.settings
+    unit = problem.C_unit(rows)
+    child = Child(rows, replace(chosen, C=options.C or min(chosen.C, START_C * unit), C_unit=unit))
     tuning_rows = child.rows if size <= TUNING_ROWS else draw_stratified(problem.groups, TUNING_ROWS, rng)
     if not deadline() and (trial := make_trial(problem, tuning_rows, rng)):
         tunes_gamma = options.gamma is None and child.settings.kernel.name != "linear"

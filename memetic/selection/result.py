@@ -25,14 +25,19 @@ class Report:
 
 @dataclass(frozen=True, eq=False)
 class FrontierPoint:
-    """A subset that no smaller one matched. Its scores guided the search, so they are not test scores."""
+    """A subset that no smaller one matched. Its scores guided the search, so they are not test scores.
+
+    The one that the search chose keeps its `calibration` and `adjustment`: the validation rows had a say in its rows,
+    so they cannot judge it again.
+    """
 
     indices: Array
     svc_params: dict[str, Any]
     feature_weights: Array | None
     auc: float
     accuracy: float
-    calibration: Calibration | None = None  # kept for a chosen subset, whose rows the validation rows had a say in
+    calibration: Calibration | None = None
+    adjustment: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 """The caller's data, checked, and the search problem that is made of it."""
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,17 +12,15 @@ from memetic.data.errors import InputError
 from memetic.data.labels import encode_labels, name_some, require_two_classes
 from memetic.data.rows import ScaledRows
 from memetic.data.sampling import fingerprints, group_by_class, mix, set_aside
-from memetic.data.scaling import WIDE, fit_scaler
+from memetic.data.scaling import fit_scaler
 from memetic.data.types import Array, Matrix
 from memetic.evolution.problem import Problem
 from memetic.selection.options import Options
-from memetic.svm.dot_table import tabulate
 
 LEAST_CLASS_SHARE = 0.01  # of a mean class's weight: AUC counts all classes alike, so none may be worth nothing
 COLLAPSED_ROWS = 1_000_000  # past this, the search reads samples, in which duplicates hardly meet
 BUDGET_ROW_CHARGE = 0.3  # a user who names a size wants it well spent
 MOST_DISSENT = 0.01  # of the weight or the distinct rows, in rows whose copies mostly have another label
-TABLED_COLUMNS, TABLED_ROWS = 200, 12_000  # dense columns; rows whose table takes 576 MB
 VALIDATION_SHARE, MIN_VALIDATION_ROWS, MAX_VALIDATION_ROWS = 0.1, 100, 10_000
 
 
@@ -126,18 +123,6 @@ def rejoined(problem: Problem) -> Problem:
         np.insert(old, np.searchsorted(old, new), new) for old, new in zip(problem.groups, returning, strict=True)
     ]
     return replace(problem, groups=groups, validation=problem.validation[:0])
-
-
-def with_table(problem: Problem, posed: Problem, feature_weights: Array | None, is_over: Callable[[], bool]) -> Problem:
-    """The problem with its rows' dot products worked out, if the rows are long and not too many.
-
-    The table has all rows that were `posed`, for a checkpoint may hold some that are now left out as mislabelled.
-    """
-    is_long = problem.data.n_columns > (WIDE if problem.data.is_sparse else TABLED_COLUMNS)
-    if not is_long or posed.n_rows + len(posed.validation) > TABLED_ROWS:
-        return problem
-    rows = np.sort(np.concatenate([*posed.groups, posed.validation]))
-    return replace(problem, table=tabulate(problem.data[rows], rows, feature_weights, is_over))
 
 
 def _collapse_duplicates(data: Labelled) -> tuple[Array, Array]:

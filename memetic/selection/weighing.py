@@ -14,6 +14,7 @@ from memetic.selection.tuning import Trial, is_clearly_lower, tune
 from memetic.svm.settings import Settings
 
 LEAST_GAIN = 0.002  # nats a row; a pilot cannot tell whether a smaller gain holds for a chosen subset
+DECIMALS = 3  # of a term weight, since each point of a stored frontier spells them all out
 
 
 def weighed(
@@ -61,4 +62,4 @@ class _Hearing:
 
 
 def _term_weights(problem: Problem, sample: Sample) -> Array:
-    return learn_term_weights(problem.data[sample.rows], sample.labels, sample.weights)
+    return learn_term_weights(problem.data[sample.rows], sample.labels, sample.weights).round(DECIMALS)

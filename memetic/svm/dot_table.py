@@ -4,6 +4,7 @@ A search asks for the same pairs again and again, and every kernel is a function
 looking one up is many times cheaper than multiplying it out.
 """
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,18 +26,26 @@ class DotTable:
     X: Matrix  # those rows, under those weights
     dots: Array
 
+    def holds_for(self, feature_weights: Array | None) -> bool:
+        own, other = self.feature_weights, feature_weights
+        return own is other or (own is not None and other is not None and np.array_equal(own, other))
+
     def embed(self, kernel: Kernel, rows: Array) -> Points:
         """As `kernel.embed` under the table's weights. Such points can only be multiplied with each other."""
         places = np.searchsorted(self.rows, rows)
         return _TabledPoints(kernel, self, places, self.dots[places, places] * (kernel.dot_factor / 2), self.X.shape[1])
 
 
-def tabulate(X: Matrix, rows: Array, feature_weights: Array | None, is_over: Callable[[], bool]) -> DotTable | None:
-    """For the float32 matrix `X`, whose rows go by the numbers `rows`. None once `is_over()`."""
+def tabulate(
+    X: Matrix, rows: Array, feature_weights: Array | None, is_late: Callable[[float], bool]
+) -> DotTable | None:
+    """For the float32 matrix `X`, whose rows go by the numbers `rows`. None once `is_late(seconds still needed)`."""
     X = X if feature_weights is None else scale_columns(X, feature_weights.astype(np.float32))
     points, dots = Kernel("linear").embed(X), np.empty((len(rows), len(rows)), np.float32)
+    began = time.perf_counter()
     for start in range(0, len(rows), STRIP_ROWS):
-        if is_over():
+        left = (1 - start / len(rows)) ** 2  # the share of the pairs
+        if is_late((time.perf_counter() - began) * left / (1 - left) if start else 0):
             return None
         strip = slice(start, start + STRIP_ROWS)
         dots[start:, strip] = part = points[start:].gram(points[strip])

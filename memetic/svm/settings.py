@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from memetic.data.types import Array, Matrix
 from memetic.svm.kernel import Kernel, Points
 
@@ -29,10 +27,6 @@ class Settings:
 
     def with_C(self, units: float) -> "Settings":
         return replace(self, C=_short(self.C_unit)).scaled(C=units)
-
-
-def are_same_weights(first: Array | None, second: Array | None) -> bool:
-    return first is second or (first is not None and second is not None and np.array_equal(first, second))
 
 
 def _short(value: float) -> float:

@@ -55,7 +55,7 @@ def test_the_outcome_does_not_depend_on_who_runs_it(backend, is_sparse):
 
 def test_process_workers_read_the_table_of_dot_products_alike():
     problem = make_problem(is_sparse=True)
-    problem = replace(problem, table=tabulate(problem.data[ROWS], ROWS, None, Deadline()))
+    problem = replace(problem, table=tabulate(problem.data[ROWS], ROWS, None, lambda seconds: False))
     with parallel_config(backend="loky"):
         outcome = develop(problem, 2)
     assert outcome == develop(problem, 1)

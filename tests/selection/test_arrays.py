@@ -1,6 +1,7 @@
 """`select_subset` on the arrays that users bring."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -354,6 +355,26 @@ def test_the_chosen_point_keeps_its_calibration_when_taken_by_way_of_another():
     again = take_point(smaller, X, y, max_size=len(first.indices), n_jobs=1)
     assert len(smaller.indices) < len(again.indices)
     assert again.model.calibration == first.model.calibration != smaller.model.calibration
+
+
+@pytest.mark.parametrize("adjustment", ["refit", None])
+def test_the_chosen_point_is_refitted_as_its_search_decided(large, adjustment):
+    chosen = next(point for point in large.frontier if point.calibration)
+    assert chosen.adjustment == large.adjustment
+    elsewhere = replace(large, indices=large.indices[1:], frontier=[replace(chosen, adjustment=adjustment)])
+    assert take_point(elsewhere, X_large, y_large, max_size=len(large.indices), n_jobs=1).adjustment == adjustment
+
+
+@pytest.mark.parametrize(("factor", "size"), [(1e20, "large"), (1e-25, "small")])
+def test_unscaled_values_beyond_single_precision_are_refused(factor, size):
+    with pytest.raises(InputError, match=f"too {size} .* 'standard'"):
+        select(factor * X, y, scale="none")
+    assert accuracy(select(factor * X, y, scale="standard"), factor * X_new, y_new) > 0.9
+
+
+def test_tiny_terms_are_refused_since_they_are_not_scaled_up():
+    with pytest.raises(InputError, match="too small"):
+        select(1e-25 * sparse.random_array((len(y), 1500), density=0.02, rng=0), y)
 
 
 def test_a_larger_point_of_the_frontier_beats_the_chosen_one_somehow(large):

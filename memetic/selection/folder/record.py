@@ -8,20 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from memetic.data.scaling import WIDE
 from memetic.data.schema import Schema
 from memetic.data.types import Array
 from memetic.selection.folder.numbering import Numbering
 from memetic.selection.result import FrontierPoint, Report, Selection, Suspects
 from memetic.svm.calibration import Calibration
 from memetic.svm.scores import Scores
-from memetic.svm.settings import are_same_weights
 
 FORMAT = 1
 RECORD = "selection.json"
 
 _AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "holds_out", "seconds", "history")
-_SHARED = "same"  # a point's feature weights, where they are many and are the selection's
 _COUNTS = ("class_counts", "subset_counts", "indices", "support")
 
 
@@ -41,7 +38,11 @@ def format_record(selection: Selection, schema: Schema, files: Collection[str], 
         "scores": selection.report,
         "calibration": selection.model.calibration,
         **{name: getattr(selection, name) for name in (*_AS_THEY_ARE, *_COUNTS, "feature_weights")},
-        "frontier": [_point_record(point, selection) for point in selection.frontier],
+        "frontier": [
+            {"size": len(point.indices), "auc": point.auc, "accuracy": point.accuracy, "svc": point.svc_params}
+            | {name: getattr(point, name) for name in ("feature_weights", "calibration", "adjustment", "indices")}
+            for point in selection.frontier
+        ],
         "suspects": vars(suspects)
         | {name: np.searchsorted(selection.classes, getattr(suspects, name)) for name in ("given", "suggested")},
         "schema": schema.to_json(),
@@ -68,14 +69,14 @@ def recorded_files(folder: Path) -> set[str]:
 
 def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
     """The fields of a `Selection` that the record holds."""
-    suspects, report, weights = record["suspects"], record["scores"], _weights(record["feature_weights"])
+    suspects, report = record["suspects"], record["scores"]
     return {
         **{name: record[name] for name in _AS_THEY_ARE},
         **{name: _counts(record[name]) for name in _COUNTS},
         "svc_params": _svc_params(record["svc"], classes),
-        "feature_weights": weights,
+        "feature_weights": _weights(record["feature_weights"]),
         "report": None if report is None else _report(report),
-        "frontier": [_point(point, classes, weights) for point in record["frontier"]],
+        "frontier": [_point(point, classes) for point in record["frontier"]],
         "suspects": Suspects(
             _counts(suspects["indices"]),
             classes[_counts(suspects["given"])],
@@ -99,25 +100,10 @@ def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else vars(value)
 
 
-def _point_record(point: FrontierPoint, selection: Selection) -> dict[str, Any]:
-    weights = point.feature_weights
-    is_shared = weights is not None and len(weights) > WIDE and are_same_weights(weights, selection.feature_weights)
-    return {
-        "size": len(point.indices),
-        "auc": point.auc,
-        "accuracy": point.accuracy,
-        "svc": point.svc_params,
-        "feature_weights": _SHARED if is_shared else weights,
-        "calibration": point.calibration,
-        "indices": point.indices,
-    }
-
-
-def _point(point: dict[str, Any], classes: Array, shared_weights: Array | None) -> FrontierPoint:
-    weights = shared_weights if point["feature_weights"] == _SHARED else _weights(point["feature_weights"])
-    calibration = recorded_calibration(point) if point.get("calibration") else None
-    settings = _svc_params(point["svc"], classes), weights
-    return FrontierPoint(_counts(point["indices"]), *settings, point["auc"], point["accuracy"], calibration)
+def _point(point: dict[str, Any], classes: Array) -> FrontierPoint:
+    settings = _svc_params(point["svc"], classes), _weights(point["feature_weights"])
+    verdicts = recorded_calibration(point) if point.get("calibration") else None, point.get("adjustment")
+    return FrontierPoint(_counts(point["indices"]), *settings, point["auc"], point["accuracy"], *verdicts)
 
 
 def _svc_params(svc: dict[str, Any], classes: Array) -> dict[str, Any]:

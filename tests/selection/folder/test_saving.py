@@ -59,7 +59,7 @@ def test_wide_sparse_rows_stay_small_on_disk(width, tmp_path):
     assert memetic.load(tmp_path).predict(wide).tolist() == selection.predict(wide).tolist()
 
 
-def test_term_weights_are_stored_once_and_come_back_with_every_point(tmp_path):
+def test_term_weights_come_back_with_every_point(tmp_path):
     rng, topics = np.random.default_rng(0), np.arange(600) % 2
     words = rng.random((600, 1200)) < 0.02
     words[:, :20] = rng.random((600, 20)) < 0.4 * (np.arange(20) % 2 == topics[:, None])
@@ -67,7 +67,7 @@ def test_term_weights_are_stored_once_and_come_back_with_every_point(tmp_path):
     selection = select(wide, topics)
     selection.save(tmp_path)
     points = json.loads((tmp_path / "selection.json").read_text())["frontier"]
-    assert {point["feature_weights"] for point in points} == {"same"}
+    assert points[0]["feature_weights"] == selection.feature_weights.tolist()
     smallest = memetic.take_point(memetic.load(tmp_path), wide, topics, max_size=points[0]["size"], n_jobs=1)
     np.testing.assert_array_equal(smallest.feature_weights, selection.feature_weights)
     np.testing.assert_allclose(smallest.scaler.slope, selection.scaler.slope)
@@ -77,7 +77,7 @@ def test_a_frontier_without_calibrations_still_opens(selection, tmp_path):
     selection.save(tmp_path)
     record = json.loads((tmp_path / "selection.json").read_text())
     for point in record["frontier"]:
-        del point["calibration"]
+        del point["calibration"], point["adjustment"]
     (tmp_path / "selection.json").write_text(json.dumps(record))
     taken = memetic.take_point(memetic.load(tmp_path), X, CODES, max_size=len(selection.indices), n_jobs=1)
     np.testing.assert_allclose(taken.predict_proba(X), selection.predict_proba(X), atol=1e-5)
