@@ -111,8 +111,10 @@ def pose_problem(data: Labelled, options: Options, class_weight: Array, rng: np.
     if options.configuration.guided and count >= MIN_VALIDATION_ROWS:
         rows, validation = set_aside(rows, data.labels, int(count), rng)
     groups = group_by_class(rows, data.labels, len(data.classes))
-    problem = Problem(scaled, data.labels, data.weights, copies, class_weight, emphasis, groups, validation)
-    problem = replace(problem, fits_weights=options.scale == "auto" and not scaled.is_sparse)
+    fits_weights = options.scale == "auto" and not scaled.is_sparse
+    problem = Problem(
+        scaled, data.labels, data.weights, copies, class_weight, emphasis, groups, validation, fits_weights=fits_weights
+    )
     return problem if options.max_size is None else replace(problem, row_charge=BUDGET_ROW_CHARGE)
 
 

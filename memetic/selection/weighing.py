@@ -1,6 +1,6 @@
 """The pilot's feature weights, which are kept only if rows that they were not learned from speak for them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,38 +27,29 @@ def weighed(
             return plain
         verdict = Trial(problem, [(survey.rows, problem.weigh(problem.validation))])
     rows = survey.rows[~np.isin(survey.rows, verdict.splits[0][1].rows)]
-    hearing, data = _Hearing(trial, verdict, plain, tunes_C, deadline), problem.data
+    data, has_gamma = problem.data, plain.kernel.name != "linear"
+
+    def best_of(candidates: list[Array]) -> tuple[Settings, Array, Array]:
+        """The tuned settings of the best weights, the verdict's losses under them, and those without weights."""
+        variants = (replace(plain, feature_weights=weights) for weights in candidates)
+        best, _ = min(
+            (tune(trial, variant, tunes_C, has_gamma, deadline) for variant in variants),
+            key=lambda tuned: float(tuned[1].mean()),
+        )
+        return best, verdict.losses(best), verdict.losses(plain)
+
     if data.is_sparse and data.n_columns > WIDE:
-        weighted, losses, plain_losses = hearing.best_of([_term_weights(problem, problem.weigh(rows))])
+        weighted, losses, plain_losses = best_of([_term_weights(problem, problem.weigh(rows))])
         # They do more for a few chosen rows than for the pilot's many, so they get the benefit of the doubt.
         if not is_clearly_lower(plain_losses, losses):
             return replace(weighted, feature_weights=_term_weights(problem, problem.panel()))
-    elif not data.is_sparse and 1 < data.n_columns <= WIDE and plain.kernel.name != "linear":
+    elif not data.is_sparse and 1 < data.n_columns <= WIDE and has_gamma:
         weights = learn_feature_weights(data[rows], problem.labels[rows], rng, deadline)
         # Weights learned for a vote are often too drastic for an SVM.
-        weighted, losses, plain_losses = hearing.best_of([weights**0.5, weights])
+        weighted, losses, plain_losses = best_of([weights**0.5, weights])
         if is_clearly_lower(losses, plain_losses) and (plain_losses - losses).mean() > LEAST_GAIN:
             return weighted
     return plain
-
-
-@dataclass(frozen=True, eq=False)
-class _Hearing:
-    trial: Trial  # tunes
-    verdict: Trial  # judges
-    plain: Settings
-    tunes_C: bool
-    deadline: Deadline
-
-    def best_of(self, candidates: list[Array]) -> tuple[Settings, Array, Array]:
-        """The tuned settings of the best weights, the verdict's losses under them, and those without weights."""
-        variants = (replace(self.plain, feature_weights=weights) for weights in candidates)
-        tunes_gamma = self.plain.kernel.name != "linear"
-        best, _ = min(
-            (tune(self.trial, variant, self.tunes_C, tunes_gamma, self.deadline) for variant in variants),
-            key=lambda tuned: float(tuned[1].mean()),
-        )
-        return best, self.verdict.losses(best), self.verdict.losses(self.plain)
 
 
 def _term_weights(problem: Problem, sample: Sample) -> Array:
