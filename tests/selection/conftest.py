@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from memetic.selection.options import Options
@@ -19,6 +20,19 @@ def pose():
 
     with threadpool_limits(1):
         yield posed
+
+
+@pytest.fixture
+def documents():
+    """Return sparse rows of words for some topics, which only the first 20 words tell apart."""
+
+    def written(topics, n_words=1500):
+        rng = np.random.default_rng(0)
+        words = rng.random((len(topics), n_words)) < 0.02
+        words[:, :20] = rng.random((len(topics), 20)) < 0.4 * (np.arange(20) % 2 == topics[:, None])
+        return sparse.csr_array(words.astype(float)), topics
+
+    return written
 
 
 @pytest.fixture(scope="session")

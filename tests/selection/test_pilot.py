@@ -16,13 +16,6 @@ def chequered(n_rows, n_columns=2, squares=2):
     return X, np.floor(squares * X[:, :2]).sum(axis=1) % 2
 
 
-def documents(n_rows=200):
-    rng = np.random.default_rng(0)
-    X, y = (rng.random((n_rows, 1500)) < 0.02).astype(float), np.arange(n_rows) % 2
-    X[:, :20] = rng.random((n_rows, 20)) < 0.4 * (np.arange(20) % 2 == y[:, None])
-    return sparse.csr_array(X), y
-
-
 def test_noise_is_found_where_labels_are_flipped_and_only_there(pose, mislabelled):
     X, truth, y = mislabelled
     clean, noisy = (with_noise(pose(X, labels)[0], np.random.default_rng(0)).noise for labels in (truth, y))
@@ -44,8 +37,8 @@ def test_a_finer_border_gets_a_narrower_kernel(pose):
 
 
 @pytest.mark.parametrize(("given", "kernel"), [({}, "linear"), ({"kernel": "rbf"}, "rbf"), ({"gamma": 0.01}, "rbf")])
-def test_wide_text_gets_the_linear_kernel_unless_the_user_implies_another(pose, given, kernel):
-    assert pilot(*pose(*documents(), **given)).kernel.name == kernel
+def test_wide_text_gets_the_linear_kernel_unless_the_user_implies_another(pose, documents, given, kernel):
+    assert pilot(*pose(*documents(np.arange(200) % 2), **given)).kernel.name == kernel
 
 
 def test_useless_columns_are_muted(pose):
@@ -53,8 +46,8 @@ def test_useless_columns_are_muted(pose):
     assert weights[:2].min() > 2 * weights[2:].max()
 
 
-def test_terms_that_say_nothing_of_the_class_are_muted(pose):
-    weights = pilot(*pose(*documents(600))).feature_weights
+def test_terms_that_say_nothing_of_the_class_are_muted(pose, documents):
+    weights = pilot(*pose(*documents(np.arange(600) % 2))).feature_weights
     assert weights[:20].min() > 3 * np.median(weights[20:])
 
 
@@ -66,9 +59,9 @@ def test_terms_that_only_matter_together_get_no_weights(pose):
 
 
 @pytest.mark.parametrize("given", [{"scale": "standard"}, {"gamma": 0.1}, {"method": "pca2ma"}], ids=str)
-def test_no_weights_alter_a_kernel_or_scaling_that_the_user_named(pose, given):
+def test_no_weights_alter_a_kernel_or_scaling_that_the_user_named(pose, documents, given):
     assert pilot(*pose(*chequered(800, n_columns=8), **given)).feature_weights is None
-    assert pilot(*pose(*documents(600), **given)).feature_weights is None
+    assert pilot(*pose(*documents(np.arange(600) % 2), **given)).feature_weights is None
 
 
 def test_with_no_time_gamma_is_one_over_the_total_variance(pose):

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import sparse
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
@@ -74,11 +73,9 @@ def test_too_few_rows_get_no_score():
     assert select_subset(X[:8], np.arange(8) % 2, **OPTIONS).report is None
 
 
-def test_the_random_subset_is_as_good_under_tiny_weights():
-    rng, topics = np.random.default_rng(0), np.arange(1200) % 3 % 2
-    words = rng.random((1200, 1500)) < 0.02
-    words[:, :20] = rng.random((1200, 20)) < 0.4 * (np.arange(20) % 2 == topics[:, None])
-    X, options = sparse.csr_array(words / 6), {"max_size": 30, "random_state": 0, "n_jobs": 1}
+def test_the_random_subset_is_as_good_under_tiny_weights(documents):
+    words, topics = documents(np.arange(1200) % 3 % 2)
+    X, options = words / 6, {"max_size": 30, "random_state": 0, "n_jobs": 1}
     weights, test = np.full(600, 1e-5), (X[600:], topics[600:])
     assert (
         select_subset(X[:600], topics[:600], sample_weight=weights, test=test, **options).report.random.accuracy > 0.8

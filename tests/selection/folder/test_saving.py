@@ -59,11 +59,8 @@ def test_wide_sparse_rows_stay_small_on_disk(width, tmp_path):
     assert memetic.load(tmp_path).predict(wide).tolist() == selection.predict(wide).tolist()
 
 
-def test_term_weights_come_back_with_every_point(tmp_path):
-    rng, topics = np.random.default_rng(0), np.arange(600) % 2
-    words = rng.random((600, 1200)) < 0.02
-    words[:, :20] = rng.random((600, 20)) < 0.4 * (np.arange(20) % 2 == topics[:, None])
-    wide = sparse.csr_array(words.astype(float))
+def test_term_weights_come_back_with_every_point(documents, tmp_path):
+    wide, topics = documents(np.arange(600) % 2, n_words=1200)
     selection = select(wide, topics)
     selection.save(tmp_path)
     points = json.loads((tmp_path / "selection.json").read_text())["frontier"]
