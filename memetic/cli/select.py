@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("--time-limit", metavar="SECONDS", type=flags.positive_number, help="for all that follows reading the data")
     flag("--seed", dest="random_state", metavar="N", type=flags.seed_number, help="default: 0")
     flag("--method", choices=("guided", "pca2ma", "masvm", "gasvm"), help="default: guided")
-    flag("--scale", choices=("auto", "standard", "minmax", "none"), help="default: auto")
+    flag("--scale", choices=("auto", "linear", "standard", "minmax", "none"), help="default: auto")
     flag("--metric", choices=("auc", "accuracy", "balanced"), help="what to protect (default: auc, with accuracy)")
     flag("--no-refit", dest="refit", action="store_false", default=None, help="do not refit the model on all rows")
     flag("--jobs", metavar="N", type=flags.job_count, default=-1, help="threads (default: one for each core)")

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 
 from memetic.comparison.training import Training
 from memetic.data.arrays import dense
-from memetic.data.scaling import Scaler
+from memetic.data.scaler import Scaler
 from memetic.data.types import Array, Matrix
 from memetic.svm.kernel import Kernel
 from memetic.svm.machine import Machine

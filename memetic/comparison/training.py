@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from memetic.data.sampling import draw_stratified, fingerprints, group_by_class
-from memetic.data.scaling import Scaler, fit_scaler
+from memetic.data.scaler import Scaler
+from memetic.data.scaling import fit_scaler
 from memetic.data.types import Array, Matrix
 
 T = TypeVar("T")

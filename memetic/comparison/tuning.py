@@ -10,7 +10,7 @@ from scipy import sparse
 from memetic.comparison.entry import scores_of
 from memetic.comparison.splits import deal_copies
 from memetic.comparison.training import Training
-from memetic.data.scaling import WIDE
+from memetic.data.columns import WIDE
 from memetic.data.types import Array, Matrix
 from memetic.svm.kernel import Kernel
 from memetic.svm.model import Model

@@ -6,7 +6,7 @@ With the bounds 0 and 1, the line `index low high` means `(x - low) / (high - lo
 import numpy as np
 
 from memetic.data.libsvm_text import number_texts
-from memetic.data.scaling import Scaler
+from memetic.data.scaler import Scaler
 from memetic.data.types import Array
 
 _HEADER = "x\n0 1\n"

@@ -1,10 +1,13 @@
 """The scaled rows as the search reads them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
 
 from memetic.data.arrays import dense, spans, stack
-from memetic.data.scaling import WIDE, Scaler
+from memetic.data.columns import WIDE
+from memetic.data.scaler import Scaler
 from memetic.data.types import Array, Matrix
 
 HELD_VALUES = 1 << 25  # a larger dense input is scaled piece by piece and never copied whole
@@ -24,10 +27,10 @@ class ScaledRows:
         look = scaler.apply(X[rows[:: 1 + len(rows) // 1000]])
         filled = look.count_nonzero() if sparse.issparse(look) else np.count_nonzero(look)
         stays_sparse = sparse.issparse(look) and self.n_columns > WIDE
-        near_origin = abs(look).max() < 100
+        self._origin = look.mean(axis=0)
+        near_origin = abs(self._origin).max() < 100
         self.is_sparse = stays_sparse or (near_origin and filled < SPARSE_BELOW * look.shape[0] * self.n_columns)
         self.is_centred = centre and not near_origin and not self.is_sparse
-        self._origin = look.mean(axis=0)
         self._X, self._held = X, None
         if sparse.issparse(X) or X.size <= HELD_VALUES:
             self._held = stack([self.unrounded(span).astype(np.float32) for span in spans(X, X.shape[0])])
@@ -43,3 +46,7 @@ class ScaledRows:
         if self.is_sparse:
             return sparse.csr_array(scaled)
         return np.ascontiguousarray(dense(scaled) - self._origin if self.is_centred else dense(scaled))
+
+    def batches(self, rows: Array) -> Iterator[Array]:
+        """`rows` in runs whose scaled values take a few megabytes."""
+        return (rows[span] for span in spans(self._X if self._held is None else self._held, len(rows)))

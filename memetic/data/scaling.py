@@ -1,145 +1,145 @@
-"""A slope and an offset for each feature."""
+"""Fitting the scalings that may suit the data."""
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
-from memetic.data.arrays import as_matrix, dense, scale_columns, spans
+from memetic.data.arrays import CHUNK_VALUES, dense, spans
+from memetic.data.bends import FLATTENED, Bend, clip_outliers, follow_quantiles
+from memetic.data.columns import WIDE, Statistics, columns_worth_keeping, describe, keep_columns
 from memetic.data.errors import InputError
+from memetic.data.scaler import Scaler
 from memetic.data.types import Array, Matrix
 
-SCALINGS = ("auto", "standard", "minmax", "none")
-WIDE = 1000  # columns; past this, mostly-zero data is never made dense
+SCALINGS = ("auto", "linear", "standard", "minmax", "none")
 LEAST, MOST = 1e-15, 1e15  # for the largest scaled value, or sums of squares leave the range of float32
-
-
-@dataclass(frozen=True, eq=False)
-class Scaler:
-    """Maps input column `columns[j]` to feature `j` as `(x - offset[j]) * slope[j]`.
-
-    `columns` is every one of the `width` input columns, except in wide data whose columns are mostly unused.
-    """
-
-    width: int
-    columns: Array
-    offset: Array
-    slope: Array
-
-    def transform(self, X: Any) -> Matrix:
-        """Scale rows of the input's width. Sparse rows stay sparse unless the offsets would fill them."""
-        X = as_matrix(X)
-        if X.shape[1] != self.width:
-            raise InputError(f"X has {X.shape[1]} columns, but the training data had {self.width}")
-        return self.apply(X)
-
-    def apply(self, X: Matrix) -> Matrix:
-        """`transform` for a matrix that has been checked already."""
-        X = _keep_columns(X, self.columns)
-        shifted = np.count_nonzero(self.offset)
-        if not sparse.issparse(X) or (shifted and (X.shape[1] <= WIDE or shifted > X.shape[1] / 10)):
-            scaled = dense(X) - self.offset
-            scaled *= self.slope
-            return scaled
-        if shifted:
-            X = X - sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(self.offset[None])
-        X = scale_columns(X, self.slope)
-        # SVC refuses 64-bit indices.
-        return sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), shape=X.shape)
-
-    def weighted(self, feature_weights: Array | None) -> "Scaler":
-        return self if feature_weights is None else replace(self, slope=self.slope * feature_weights)
-
-
-class _Columns(NamedTuple):
-    mean: Array
-    deviation: Array
-    low: Array
-    high: Array
-    filled: Array  # share of non-zero values
-    is_flag: Array  # holds only 0 and 1
+LEAST_SAMPLE, MOST_SAMPLE = 256, 4096  # rows from which quantiles are taken
+UNLIKE_RANKS, FAR_FROM_RANKS = 0.95, 0.9  # a column's correlation with its ranks; a normal one has 0.98
+SOME_COLUMNS, MANY_COLUMNS = 8, 32  # the least that may be of one kind, and that clearly can
 
 
 def fit_scaler(X: Matrix, rows: Array, scaling: str) -> Scaler:
-    """Fit one of `SCALINGS` to the given rows.
+    """The first of `propose_scalers`."""
+    return propose_scalers(X, rows, scaling)[0]
 
-    "auto" standardizes all but 0/1 columns. Wide sparse data keeps its zeros, and under "auto" also its own term
-    weights: a column is only brought within ±1, unless it has no zeros to keep.
+
+@np.errstate(over="ignore", invalid="ignore")  # a sentinel may be the largest float
+def propose_scalers(X: Matrix, rows: Array, scaling: str) -> list[Scaler]:
+    """Fit one of `SCALINGS` to the given rows: one to three scalers of the same columns, the likeliest first.
+
+    "auto" standardizes all but 0/1 columns, and clips those that outliers would flatten. Where it would make a
+    difference, it also offers ranks for skewed columns, and one scale for columns of one kind. "linear" bends nothing.
     """
-    width = X.shape[1]
-    columns = _columns_worth_keeping(X, rows)
-    count = len(columns)
+    columns = columns_worth_keeping(X, rows)
+    unscaled = Scaler(X.shape[1], columns, np.zeros(len(columns)), np.ones(len(columns)))
     if scaling == "none":
         _require_in_range(max(abs(X[rows[span]]).max() for span in spans(X, len(rows))))
-        return Scaler(width, columns, np.zeros(count), np.ones(count))
-    stats = _describe(X, rows, columns)
-    keeps_zeros = (stats.filled < 1) & (count > WIDE and stats.filled.mean() < 0.1)
-    offset, spread = (stats.low, stats.high - stats.low) if scaling == "minmax" else (stats.mean, stats.deviation)
-    if scaling == "auto":
-        as_given = stats.is_flag | keeps_zeros
-        offset = np.where(as_given, 0, offset)
-        spread = np.where(as_given, np.maximum(1, np.maximum(stats.high, -stats.low)), spread)
+        return [unscaled]
+    stats = describe(X, rows, columns)
+    keeps_zeros = _keeps_zeros(stats)
+    if scaling in ("standard", "minmax"):
+        offset, spread = (stats.low, stats.high - stats.low) if scaling == "minmax" else (stats.mean, stats.deviation)
+        return [_linear(unscaled, stats, np.where(keeps_zeros, 0, offset), spread)]
+
+    graded = np.flatnonzero(~stats.is_flag & ~keeps_zeros & (stats.high > stats.low))
+    sample = _sample(X, rows, columns[graded])
+    ordered = dict(zip(graded.tolist(), np.sort(sample), strict=True)) if scaling == "auto" else {}
+    clips = {j: bend for j, values in ordered.items() if (bend := clip_outliers(j, values, stats.deviation[j]))}
+    scalers = [_standardized(unscaled, stats, keeps_zeros, clips, ordered)]
+    if len(graded) <= WIDE and (ranks := _ranks(ordered, clips)):
+        scalers.append(_standardized(unscaled, stats, keeps_zeros, clips | ranks, ordered))
+    if len(graded) >= max(SOME_COLUMNS, 0.9 * np.count_nonzero(stats.high > stats.low)):
+        return _with_one_scale(scalers, stats, graded, sample)
+    return scalers
+
+
+def _keeps_zeros(stats: Statistics) -> Array:
+    """The columns of wide sparse data, but for full ones, and for the numbers of a table that is otherwise one-hot."""
+    is_wide = len(stats.filled) > WIDE and stats.filled.mean() < 0.1
+    return is_wide & (stats.is_flag & (stats.filled < 1) | (stats.filled < (0.25 if stats.is_flag.mean() > 0.9 else 1)))
+
+
+def _sample(X: Matrix, rows: Array, columns: Array) -> Array:
+    """Some of the rows, transposed. They are drawn, as a stride could fall in step with the file's order."""
+    if not len(columns):
+        return np.empty((0, 1))
+    count = min(len(rows), int(np.clip(CHUNK_VALUES // len(columns), LEAST_SAMPLE, MOST_SAMPLE)))
+    drawn = np.sort(np.random.default_rng(0).choice(rows, count, replace=False))
+    return np.ascontiguousarray(dense(keep_columns(X[drawn], columns)).T, np.float64)
+
+
+def _ranks(ordered: dict[int, Array], clips: dict[int, Bend]) -> dict[int, Bend]:
+    """Bends for the columns that are unlike their ranks; or none, if no column is far from them."""
+    bends, least = {}, 1.0
+    for j, values in ordered.items():
+        if values[0] < values[-1]:
+            bend = follow_quantiles(j, values)
+            likeness = np.corrcoef(clips[j](values) if j in clips else values, bend(values))[0, 1]
+            if likeness < UNLIKE_RANKS:
+                bends[j], least = bend, min(least, likeness)
+    return bends if least < FAR_FROM_RANKS else {}
+
+
+def _standardized(
+    unscaled: Scaler, stats: Statistics, keeps_zeros: Array, bends: dict[int, Bend], ordered: dict[int, Array]
+) -> Scaler:
+    """A column that keeps its zeros also keeps its weight, as a term's may be meant: it is only brought within ±1."""
+    stats = Statistics(*(field.copy() for field in stats))
+    for j, bend in bends.items():
+        bent = bend(ordered[j])
+        stats.mean[j], stats.deviation[j], stats.low[j], stats.high[j] = bent.mean(), bent.std(), bent[0], bent[-1]
+    as_given = stats.is_flag | keeps_zeros
+    spread = np.where(as_given, np.maximum(1, np.maximum(stats.high, -stats.low)), stats.deviation)
+    scaler = _linear(unscaled, stats, np.where(as_given, 0, stats.mean), spread)
+    return replace(scaler, bends=tuple(bends[j] for j in sorted(bends)))
+
+
+def _with_one_scale(scalers: list[Scaler], stats: Statistics, graded: Array, sample: Array) -> list[Scaler]:
+    """Add a scaler that keeps the columns' relative sizes, if they look of one kind: first, if they clearly are."""
+    usual = np.median((stats.high - stats.low)[graded])
+    low, high, mean, deviation = (field.copy() for field in (stats.low, stats.high, stats.mean, stats.deviation))
+    clips = [bend for bend in scalers[0].bends if high[bend.feature] - low[bend.feature] > FLATTENED * usual]
+    units = np.ones(len(low))  # of the input, in one unit of a bent column
+    for bend in clips:
+        j, values = bend.feature, sample[np.searchsorted(graded, bend.feature)]
+        low[j], high[j] = bend.knots[[0, -1]]
+        values[:] = values.clip(low[j], high[j])
+        units[j], mean[j], deviation[j] = high[j] - low[j], bend(values).mean(), values.std()
+    ranges, deviations = (high - low)[graded], deviation[graded]
+    if ranges.max() > 10 * np.median(ranges) or np.quantile(ranges, 0.25) < np.median(ranges) / 10:
+        return scalers
+    if deviations.max() < 1.5 * np.quantile(deviations, 0.1):
+        return scalers  # it would be the standardized one again
+    varies, is_sparse = stats.high > stats.low, stats.filled.mean() < 0.5
+    slope = varies * units / np.sqrt(np.mean(deviations**2))
+    shared = replace(scalers[0], offset=mean * (varies & (not is_sparse)), slope=slope, bends=tuple(clips))
+    is_clear = len(graded) >= MANY_COLUMNS and _are_of_one_kind(sample, low[graded], high[graded])
+    return [shared, scalers[0]] if is_clear else [*scalers, shared]
+
+
+def _are_of_one_kind(sample: Array, low: Array, high: Array) -> bool:
+    """Pixels share their bounds, embeddings have rows of one length, and a spectrum's neighbours move together."""
+    bottom, top = np.median(low), np.median(high)
+    slack = 0.05 * (top - bottom)
+    share_bounds = np.mean((low < bottom + slack) & (high > top - slack)) > 0.5 and np.ptp([low, high]) < 22 * slack
+    lengths = np.linalg.norm(sample, axis=0)
+    centred = sample - sample.mean(axis=1, keepdims=True)
+    have_one_length = lengths.std() < 0.01 * np.sqrt((centred**2).sum(axis=0).mean())
+    norms = np.linalg.norm(centred, axis=1)
+    move_together = np.mean((centred[1:] * centred[:-1]).sum(axis=1) > 0.9 * norms[1:] * norms[:-1]) > 0.75
+    return bool(share_bounds or have_one_length or move_together)
+
+
+def _linear(unscaled: Scaler, stats: Statistics, offset: Array, spread: Array) -> Scaler:
+    if (overflows := np.isinf(stats.deviation)).any():
+        raise InputError(f"column {unscaled.columns[overflows][0]} (from 0) holds values too large to scale")
     varies = (stats.high > stats.low) & (spread > 0)
-    slope = np.divide(1, spread, out=np.zeros(count), where=varies)
+    slope = np.divide(1, spread, out=np.zeros(len(spread)), where=varies)
     _require_in_range(((stats.high - stats.low) * slope).max())
-    return Scaler(width, columns, np.where(varies & ~keeps_zeros, offset, 0), slope)
+    return replace(unscaled, offset=np.where(varies, offset, 0), slope=slope)
 
 
 def _require_in_range(largest: float) -> None:
     if largest > MOST or 0 < largest < LEAST:
         size = "large" if largest > MOST else "small"
         raise InputError(f"values of up to {largest:.0e} are too {size} to use as they are: set scale to 'standard'")
-
-
-def _columns_worth_keeping(X: Matrix, rows: Array) -> Array:
-    if sparse.issparse(X) and X.shape[1] > WIDE:
-        used = np.unique(np.concatenate([np.unique(X[rows[span]].indices) for span in spans(X, len(rows))]))
-        if len(used) < X.shape[1] / 2:
-            return used.astype(np.int64) if len(used) else np.arange(1)
-    return np.arange(X.shape[1])
-
-
-def _keep_columns(X: Matrix, columns: Array) -> Matrix:
-    if len(columns) == X.shape[1]:
-        return X
-    if not sparse.issparse(X):
-        return X[:, columns]
-    # SciPy's own column indexing allocates for the full width.
-    place = np.minimum(np.searchsorted(columns, X.indices), len(columns) - 1)
-    kept = columns[place] == X.indices
-    starts = np.concatenate([[0], np.cumsum(kept)])[X.indptr]
-    return sparse.csr_array((X.data[kept], place[kept], starts), shape=(X.shape[0], len(columns)))
-
-
-def _describe(X: Matrix, rows: Array, columns: Array) -> _Columns:
-    count = len(columns)
-    # Sums are taken around the first row, or a large offset would cancel the variance.
-    origin = dense(_keep_columns(X[rows[:1]], columns))[0].astype(np.float64)
-    total, squares, filled, ones = np.zeros((4, count))
-    low, high = np.full(count, np.inf), np.full(count, -np.inf)
-    for span in spans(X, len(rows)):
-        part = _keep_columns(X[rows[span]], columns)
-        if sparse.issparse(part):
-            at, values = part.indices, part.data.astype(np.float64)
-            absent = part.shape[0] - np.bincount(at, minlength=count)
-            total += np.bincount(at, values - origin[at], count) - absent * origin
-            squares += np.bincount(at, (values - origin[at]) ** 2, count) + absent * origin**2
-            filled += np.bincount(at, values != 0, count)
-            ones += np.bincount(at, values == 1, count)
-            np.minimum.at(low, at, values)
-            np.maximum.at(high, at, values)
-        else:
-            centred = part - origin
-            total += np.einsum("ij->j", centred)
-            squares += np.einsum("ij,ij->j", centred, centred)
-            filled += np.count_nonzero(part, axis=0)
-            ones += np.count_nonzero(part == 1, axis=0)
-            low, high = np.minimum(low, part.min(axis=0)), np.maximum(high, part.max(axis=0))
-    if not np.isfinite(squares).all():
-        raise InputError(f"column {columns[~np.isfinite(squares)][0]} (from 0) holds values too large to scale")
-    has_zero = filled < len(rows)
-    low, high = np.where(has_zero, np.minimum(low, 0), low), np.where(has_zero, np.maximum(high, 0), high)
-    shift = total / len(rows)
-    deviation = np.sqrt(np.maximum(squares / len(rows) - shift**2, 0))
-    return _Columns(origin + shift, deviation, low, high, filled / len(rows), ones == filled)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from memetic.data.scaling import WIDE
+from memetic.data.columns import WIDE
 from memetic.data.types import Matrix
 from memetic.evolution.problem import PANEL_ROWS, Problem
 from memetic.evolution.stopping import Deadline
@@ -53,7 +53,7 @@ def run_pilot(problem: Problem, options: Options, deadline: Deadline, rng: np.ra
         if not is_clearly_lower(losses, linear_losses):
             settings = linear
 
-    may_weigh = options.scale == "auto" and options.gamma is None and options.configuration.guided
+    may_weigh = options.scale in ("auto", "linear") and options.gamma is None and options.configuration.guided
     return weighed(trial, survey, settings, tunes_C, deadline, rng) if may_weigh and not deadline() else settings
 
 

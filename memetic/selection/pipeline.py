@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from joblib import Parallel
 
-from memetic.data.scaling import Scaler
+from memetic.data.scaler import Scaler
 from memetic.data.types import Array
 from memetic.evolution.fitness import evaluate
 from memetic.evolution.individual import Child, Individual

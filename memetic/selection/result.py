@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
-from memetic.data.scaling import Scaler
+from memetic.data.scaler import Scaler
 from memetic.data.types import Array, Matrix
 from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model

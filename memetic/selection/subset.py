@@ -59,7 +59,8 @@ def select_subset(
     max_size : a ceiling on the rows chosen. Left out, the size grows for as long as that pays, up to a sixth of the
         rows or 5,000, whichever is more, and at most 20,000.
     method : "guided", "pca2ma", "masvm" or "gasvm", or a `Method`.
-    scale : "auto", "standard", "minmax" or "none". Only "auto" may add learned feature weights.
+    scale : "auto", "linear", "standard", "minmax" or "none". "auto" may clip a column or follow its quantiles, and
+        "linear" is "auto" without that. Only these two may add learned feature weights.
     kernel : "rbf", "linear", "poly" or "sigmoid". Left out: "rbf", or "linear" for wide data where that is as good.
     C, gamma : as in `SVC`, for the scaled features. One that is given is kept; one left out is found.
     degree, coef0, tol : as in `SVC`.

@@ -3,7 +3,7 @@
 import numpy as np
 from joblib import Parallel, delayed
 
-from memetic.data.scaling import Scaler
+from memetic.data.scaler import Scaler
 from memetic.data.types import Array
 from memetic.evolution.stopping import Deadline
 from memetic.selection.result import Suspects

@@ -111,7 +111,7 @@ def pose_problem(data: Labelled, options: Options, class_weight: Array, rng: np.
     if options.configuration.guided and count >= MIN_VALIDATION_ROWS:
         rows, validation = set_aside(rows, data.labels, int(count), rng)
     groups = group_by_class(rows, data.labels, len(data.classes))
-    fits_weights = options.scale == "auto" and not scaled.is_sparse
+    fits_weights = options.scale in ("auto", "linear") and not scaled.is_sparse
     problem = Problem(
         scaled, data.labels, data.weights, copies, class_weight, emphasis, groups, validation, fits_weights=fits_weights
     )

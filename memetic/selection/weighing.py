@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from memetic.data.scaling import WIDE
+from memetic.data.columns import WIDE
 from memetic.data.types import Array
 from memetic.evolution.problem import Problem, Sample
 from memetic.evolution.stopping import Deadline

@@ -1,7 +1,7 @@
 import numpy as np
 
 from memetic.data.range_file import format_range, parse_range
-from memetic.data.scaling import Scaler
+from memetic.data.scaler import Scaler
 
 
 def test_a_line_gives_the_values_that_scale_to_zero_and_one():

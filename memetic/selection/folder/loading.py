@@ -12,8 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from memetic.data.errors import InputError
-from memetic.data.range_file import parse_range
-from memetic.data.scaling import Scaler
+from memetic.data.scaler import Scaler
 from memetic.data.schema import Schema
 from memetic.data.types import Array
 from memetic.selection.folder.record import (
@@ -26,6 +25,7 @@ from memetic.selection.folder.record import (
     recorded_files,
 )
 from memetic.selection.folder.saving import staged
+from memetic.selection.folder.scaling_file import BENT, RANGE, parse_scaling
 from memetic.selection.result import Selection
 from memetic.svm.model_file import parse_model
 
@@ -74,7 +74,8 @@ class StoredSelection(Selection):
 def load(path: str | PathLike[str]) -> StoredSelection:
     """Open a folder that `python -m memetic.select` or `Selection.save` wrote.
 
-    It needs selection.json, range and model. A damaged folder, or one of a newer format, raises `InputError`.
+    It needs selection.json, model, and range or scaling.json. A damaged folder, or one of a newer format, raises
+    `InputError`.
     """
     folder = Path(path)
     if not (folder / RECORD).is_file():
@@ -85,13 +86,14 @@ def load(path: str | PathLike[str]) -> StoredSelection:
         is_newer = record["format"] > FORMAT
     if is_newer:
         raise InputError(
-            f"{folder} has format {record['format']}, and this release reads format {FORMAT}; upgrade memetic-svm"
+            f"{folder} has format {record['format']}, and this release reads up to {FORMAT}; upgrade memetic-svm"
         )
     with _reporting(folder):
-        texts = {name: (folder / name).read_text(encoding="utf-8", errors="replace") for name in ("range", "model")}
+        scaling = BENT if BENT in record["checksums"] else RANGE
+        texts = {name: (folder / name).read_text(encoding="utf-8", errors="replace") for name in (scaling, "model")}
         changed = [name for name, text in texts.items() if checksum(text) != record["checksums"][name]]
         if not changed:
-            return _assemble(folder, record, texts)
+            return _assemble(folder, record, scaling, texts)
     raise InputError(f"{folder / changed[0]} is damaged, or from another run: its checksum is not that in {RECORD}")
 
 
@@ -107,10 +109,10 @@ def _reporting(folder: Path) -> Iterator[None]:
         raise InputError(f"{folder / RECORD} is damaged: {error}") from error
 
 
-def _assemble(folder: Path, record: dict[str, Any], texts: dict[str, str]) -> StoredSelection:
+def _assemble(folder: Path, record: dict[str, Any], scaling: str, texts: dict[str, str]) -> StoredSelection:
     schema = Schema.from_json(record["schema"])
     classes = np.array(schema.classes)
-    indices, offset, slope = parse_range(texts["range"])
+    indices, offset, slope, bends = parse_scaling(scaling, texts[scaling])
     renumbered = record["input_indices"]
     columns = indices - 1 if renumbered is None else np.array(renumbered, np.int64) - schema.index_base
     calibration = recorded_calibration(record)
@@ -123,7 +125,7 @@ def _assemble(folder: Path, record: dict[str, Any], texts: dict[str, str]) -> St
         raise ValueError("its parts do not fit together")
     return StoredSelection(
         **recorded_fields(record, classes),
-        scaler=Scaler(schema.width, columns, offset, slope),
+        scaler=Scaler(schema.width, columns, offset, slope, bends),
         model=parse_model(texts["model"], indices, classes, calibration),
         subset_X=sparse.csr_array((0, schema.width)),
         subset_y=classes[:0],

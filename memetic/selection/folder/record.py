@@ -15,7 +15,7 @@ from memetic.selection.result import FrontierPoint, Report, Selection, Suspects
 from memetic.svm.calibration import Calibration
 from memetic.svm.scores import Scores
 
-FORMAT = 1
+FORMAT = 2  # the newest; a folder has the oldest that can express it
 RECORD = "selection.json"
 
 _AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "holds_out", "seconds", "history")
@@ -26,7 +26,7 @@ def format_record(selection: Selection, schema: Schema, files: Collection[str], 
     """One line for each key: readable, and quick to write however many rows the frontier holds."""
     numbering, suspects = Numbering.of(selection), selection.suspects
     record = {
-        "format": FORMAT,
+        "format": 2 if selection.scaler.bends else 1,
         "svc": selection.svc_params,
         "labels": schema.classes,
         "libsvm_labels": numbering.labels,

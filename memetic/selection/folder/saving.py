@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from memetic.data.libsvm_text import feature_texts, join_lines
-from memetic.data.range_file import format_range
 from memetic.data.schema import Schema
 from memetic.data.spreadsheet import write_csv
 from memetic.selection.folder.numbering import Numbering
 from memetic.selection.folder.output import claim_folder, writing_to
 from memetic.selection.folder.record import RECORD, checksum, format_record, recorded_files
+from memetic.selection.folder.scaling_file import BENT, RANGE, format_scaling
 from memetic.selection.result import Selection
 from memetic.svm.model_file import format_model
 
-FILES = ("subset.scaled", "indices.txt", "range", "model", "suspects.csv", RECORD)
+FILES = ("subset.scaled", "indices.txt", RANGE, BENT, "model", "suspects.csv", RECORD)
 
 
 def save(selection: Selection, path: str | PathLike[str], overwrite: bool) -> None:
@@ -41,15 +41,13 @@ def staged(path: str | PathLike[str], overwrite: bool) -> Iterator[Path]:
 
 
 def write_files(selection: Selection, schema: Schema, folder: Path) -> None:
-    """Write `FILES`. The record lists them, and whatever else `folder` holds by now."""
+    """Write those of `FILES` that the selection needs. The record lists them, and whatever else `folder` holds by now."""
     numbering = Numbering.of(selection)
     rows = feature_texts(selection.scaler.apply(selection.subset_X), numbering.indices)
     labels = np.array(numbering.labels)[np.searchsorted(selection.classes, selection.subset_y)]
     vectors = [rows[row] for row in np.searchsorted(selection.indices, selection.support)]
-    predictor = {
-        "range": format_range(selection.scaler, numbering.indices),
-        "model": format_model(selection.model, numbering.labels, vectors),
-    }
+    scaling, text = format_scaling(selection.scaler, numbering.indices)
+    predictor = {scaling: text, "model": format_model(selection.model, numbering.labels, vectors)}
     for name, text in predictor.items():
         _write(folder / name, text)
     _write(folder / "subset.scaled", join_lines(labels.tolist(), rows))
