@@ -1,0 +1,101 @@
+"""Finding clumps of rows that are far closer to each other than rows usually are.
+
+Going outward from a row, the distance to its next neighbour jumps where its clump ends. Chance makes such jumps too,
+above all in few dimensions, so a sample of rows must first show more of them than chance explains.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from memetic.data.arrays import dense
+from memetic.data.neighbours import nearest, roughly_nearest
+from memetic.data.rows import ScaledRows
+from memetic.data.types import Array
+
+AXES = 32  # wider rows are projected on this many random directions
+PROBES = 256
+MOST_COPIES = 64  # of one row; more are a cluster
+LEAST_ROWS = 20
+SLIGHT_JUMP, CLEAR_JUMPS = 1.4, 3 * 2 ** np.arange(0, 10, 0.5)
+
+
+class _Clumps(NamedTuple):
+    """For each of some rows, the neighbours before its greatest jump."""
+
+    size: Array
+    inner: Array  # the distance before the jump
+    outer: Array  # and after it
+
+
+def project(scaled: ScaledRows, rows: Array, rng: np.random.Generator) -> Array:
+    """The rows as dense points of at most `AXES` dimensions, at about their true distances."""
+    is_wide = scaled.n_columns > AXES
+    directions = rng.standard_normal((scaled.n_columns, AXES), np.float32) if is_wide else None
+    parts = map(scaled.__getitem__, scaled.batches(rows))
+    return np.concatenate([part @ directions if is_wide else dense(part) for part in parts])
+
+
+def link_near_copies(points: Array, labels: Array, rng: np.random.Generator) -> Array:
+    """A number for each of these distinct points, which near copies share."""
+    if len(points) < LEAST_ROWS or (shown := _probe(points, labels, rng)) is None:
+        return np.arange(len(points))
+    inner, outer = np.quantile(shown.inner, 0.95), np.quantile(shown.outer, 0.1)
+    radius, count = max(1.2 * inner, np.sqrt(inner * outer)), int(np.quantile(shown.size, 0.98)) + 3
+    distances, found = roughly_nearest(points, min(count, len(points) - 1), rng)
+    rows, places = np.nonzero(np.arange(distances.shape[1]) < _clumps(distances, radius).size[:, None])
+    claims = sparse.csr_array((distances[rows, places] + 1e-30, (rows, found[rows, places])), shape=(len(points),) * 2)
+    return _components(sparse.coo_array(claims.minimum(claims.T)), 2 * count)
+
+
+def _clumps(distances: Array, radius: float = np.inf) -> _Clumps:
+    before, after = distances[:, :-1], distances[:, 1:]
+    jumps = np.where(before <= radius, after / np.maximum(before, 1e-12), -1)
+    rows, last = np.arange(len(jumps)), jumps.argmax(axis=1)
+    return _Clumps((last + 1) * (before[:, 0] <= radius), before[rows, last], after[rows, last])
+
+
+def _probe(points: Array, labels: Array, rng: np.random.Generator) -> _Clumps | None:
+    """The clumps of near copies among a sample of the points, if there is evidence for any."""
+    probes = rng.choice(len(points), min(PROBES, len(points)), replace=False)
+    count = min(MOST_COPIES, len(points) // 5)
+    distances, found = nearest(points, probes, count)
+    clumps = _clumps(distances)
+    jumps = clumps.outer / np.maximum(clumps.inner, 1e-12)
+
+    # By chance, even on a line, no more jumps exceed a factor than fall between its half and itself.
+    for factor in CLEAR_JUMPS:
+        above, below = np.sum(jumps > factor), np.sum((jumps > factor / 2) & (jumps <= factor))
+        if above > 2 * below + 3 * np.sqrt(above + below):
+            return _Clumps(*(field[jumps > factor] for field in clumps))
+
+    # Slight jumps count if many rows have them, their clumps are closed, and they are all about as tight or pure.
+    some = np.flatnonzero(jumps > SLIGHT_JUMP)
+    if len(some) < len(probes) / 3:
+        return None
+    size = clumps.size[some]
+    farthest, is_inside = found[some, size - 1], np.arange(count) < size[:, None]
+    theirs = nearest(points, farthest, count)[1]
+    is_closed = (found[some] * is_inside).sum(axis=1) + probes[some] == (theirs * is_inside).sum(axis=1) + farthest
+    some, size, farthest = some[is_closed], size[is_closed], farthest[is_closed]
+    if len(some) < max(LEAST_ROWS, len(probes) / 3):
+        return None
+    tight, loose = np.quantile(clumps.inner[some], [0.25, 0.75])
+    inside, outside = (np.sum(labels[others] != labels[probes[some]]) for others in (farthest, found[some, size]))
+    if loose < 1.5 * tight or outside > 4 * inside + 3 * np.sqrt(outside + inside):
+        return _Clumps(*(field[some] for field in clumps))
+    return None
+
+
+def _components(links: sparse.coo_array, most: int) -> Array:
+    """Of linked points. A chain of more than `most` points loses its longest links until it falls apart."""
+    from scipy.sparse.csgraph import connected_components  # slow to load, and most data has no near copies
+
+    while True:
+        components = connected_components(links, directed=False)[1]
+        in_chain = (np.bincount(components) > most)[components[links.row]]
+        if not in_chain.any():
+            return components
+        kept = ~in_chain | (links.data < np.quantile(links.data[in_chain], 0.8))
+        links = sparse.coo_array((links.data[kept], (links.row[kept], links.col[kept])), shape=links.shape)
