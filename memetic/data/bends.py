@@ -13,6 +13,8 @@ MOST_OUTLIERS = 0.05  # of the rows, in distinct values; more are a cluster, who
 LEVELS = np.r_[0, 0.002, 0.01, np.linspace(0.025, 0.975, 25), 0.99, 0.998, 1]  # the quantiles that become knots
 DIGITS = 12
 
+_BULK = np.array([0.01, 0.25, 0.5, 0.75, 0.99])
+
 
 @dataclass(frozen=True, eq=False)
 class Bend:
@@ -44,9 +46,7 @@ def clip_outliers(feature: int, sample: Array, deviation: float) -> Bend | None:
     levels = sample[starts]
     # By the root of its count, no repeated value passes for the bulk: neither a sentinel nor a heap of zeros.
     mass = np.sqrt(np.diff(starts, append=len(sample))).cumsum()
-    least, lower, median, upper, most = levels[
-        np.searchsorted(mass, mass[-1] * np.array([0.01, 0.25, 0.5, 0.75, 0.99]))
-    ]
+    least, lower, median, upper, most = levels[np.searchsorted(mass, mass[-1] * _BULK)]
     if lower == upper:
         return None
     step = min(side for side in (median - lower, upper - median) if side)

@@ -44,16 +44,16 @@ def link_near_copies(points: Array, labels: Array, rng: np.random.Generator) -> 
     inner, outer = np.quantile(shown.inner, 0.95), np.quantile(shown.outer, 0.1)
     radius, count = max(1.2 * inner, np.sqrt(inner * outer)), int(np.quantile(shown.size, 0.98)) + 3
     distances, found = roughly_nearest(points, min(count, len(points) - 1), rng)
-    rows, places = np.nonzero(np.arange(distances.shape[1]) < _clumps(distances, radius).size[:, None])
-    claims = sparse.csr_array((distances[rows, places] + 1e-30, (rows, found[rows, places])), shape=(len(points),) * 2)
+    # Within the radius, a row claims those before its least likely jump. Chance makes a late jump more seldom.
+    surprise = np.where(distances[:, :-1] <= radius, np.log(_jumps(distances)) * np.arange(1, distances.shape[1]), -1)
+    is_claimed = (np.arange(distances.shape[1]) <= surprise.argmax(axis=1)[:, None]) & (distances <= radius)
+    rows, places = np.nonzero(is_claimed)
+    claims = sparse.csr_array((distances[rows, places], (rows, found[rows, places])), shape=(len(points),) * 2)
     return _components(sparse.coo_array(claims.minimum(claims.T)), 2 * count)
 
 
-def _clumps(distances: Array, radius: float = np.inf) -> _Clumps:
-    before, after = distances[:, :-1], distances[:, 1:]
-    jumps = np.where(before <= radius, after / np.maximum(before, 1e-12), -1)
-    rows, last = np.arange(len(jumps)), jumps.argmax(axis=1)
-    return _Clumps((last + 1) * (before[:, 0] <= radius), before[rows, last], after[rows, last])
+def _jumps(distances: Array) -> Array:
+    return distances[:, 1:] / distances[:, :-1]
 
 
 def _probe(points: Array, labels: Array, rng: np.random.Generator) -> _Clumps | None:
@@ -61,8 +61,9 @@ def _probe(points: Array, labels: Array, rng: np.random.Generator) -> _Clumps | 
     probes = rng.choice(len(points), min(PROBES, len(points)), replace=False)
     count = min(MOST_COPIES, len(points) // 5)
     distances, found = nearest(points, probes, count)
-    clumps = _clumps(distances)
-    jumps = clumps.outer / np.maximum(clumps.inner, 1e-12)
+    each, last = np.arange(len(probes)), _jumps(distances).argmax(axis=1)
+    clumps = _Clumps(last + 1, distances[each, last], distances[each, last + 1])
+    jumps = clumps.outer / clumps.inner
 
     # By chance, even on a line, no more jumps exceed a factor than fall between its half and itself.
     for factor in CLEAR_JUMPS:

@@ -7,13 +7,14 @@ from memetic.data.types import Array
 
 BLOCK = 256  # points that are compared at once
 TREES = 8
+TINY = 1e-15  # is added to each distance, so that all have ratios
 
 
 def nearest(points: Array, queries: Array, count: int) -> tuple[Array, Array]:
     """The ascending distances and the positions of the `count` other points nearest to each of `points[queries]`."""
     squares, found = _empty_lists(len(queries), count)
     _offer(points, queries, np.arange(len(queries)), np.arange(len(points)), squares, found)
-    return np.sqrt(squares), found
+    return np.sqrt(squares) + TINY, found
 
 
 def roughly_nearest(points: Array, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -29,7 +30,7 @@ def roughly_nearest(points: Array, count: int, rng: np.random.Generator) -> tupl
                 one, other = points[part[rng.integers(len(part), size=2)]]
                 order = np.argpartition(points.take(part, axis=0) @ (one - other), len(part) // 2)
                 pending += [part[order[: len(part) // 2]], part[order[len(part) // 2 :]]]
-    return np.sqrt(squares), found
+    return np.sqrt(squares) + TINY, found
 
 
 def _empty_lists(n_points: int, count: int) -> tuple[Array, Array]:

@@ -56,9 +56,8 @@ def find_split(
         members = np.unique(groups[rows], return_inverse=True)[1]
         if _can_part(joined := _join(members, copies), strata):
             kind, units = "group", joined
-            how = (
-                f"Whole groups are held out, of {members.max() + 1:,}{'' if moments is None else ', the latest first'}."
-            )
+            which = "Whole" if moments is None else "The latest"
+            how = f"{which} groups are held out, from among {members.max() + 1:,}."
         else:
             notes.append("No group can be held out without losing a class, so scores hold for known groups only.")
     is_ordered = moments is None and _is_ordered(points, exact, strata, units, rng)

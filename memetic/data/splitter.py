@@ -39,7 +39,7 @@ class Splitter:
                 is_aside[theirs] = blocks[theirs] > np.median(blocks[theirs])
         else:
             is_free = np.bincount(blocks, is_rare) == 0
-            if sizes[is_free].sum() < min(count, np.sum(~is_rare)) / 2:  # as most groups have a rare row
+            if sizes[is_free].sum() < min(count, int(np.sum(~is_rare))) / 2:  # as most groups have a rare row
                 is_free = np.bincount(blocks, is_rare) < sizes / 2
             if is_free.any():  # a giant is taken only for want of others
                 is_free &= sizes <= max(1.5 * count, sizes[is_free].min())

@@ -41,7 +41,7 @@ def staged(path: str | PathLike[str], overwrite: bool) -> Iterator[Path]:
 
 
 def write_files(selection: Selection, schema: Schema, folder: Path) -> None:
-    """Write those of `FILES` that the selection needs. The record lists them, and whatever else `folder` holds by now."""
+    """Write the `FILES` that it needs. The record lists them, and whatever else `folder` holds by now."""
     numbering = Numbering.of(selection)
     rows = feature_texts(selection.scaler.apply(selection.subset_X), numbering.indices)
     labels = np.array(numbering.labels)[np.searchsorted(selection.classes, selection.subset_y)]

@@ -53,8 +53,8 @@ def test_keys_that_a_later_release_adds_are_ignored(folder):
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    (folder / "selection.json").write_text('{"format": 2}')
-    with pytest.raises(memetic.InputError, match=r"has format 2.*upgrade"):
+    (folder / "selection.json").write_text('{"format": 3}')
+    with pytest.raises(memetic.InputError, match=r"has format 3.*upgrade"):
         memetic.load(folder)
 
 
