@@ -13,6 +13,7 @@ from memetic.data.dataset import Dataset
 from memetic.data.libsvm_text import number_text
 from memetic.report.page import PAGE
 from memetic.selection.folder.numbering import Numbering
+from memetic.selection.folder.saving import BY_CLASS
 from memetic.selection.result import Selection
 from memetic.svm.model_file import KERNEL_SETTINGS
 
@@ -28,18 +29,19 @@ def next_steps(
     rows, name = (test, args.test) if test else (data, args.data)
     example = quote(name if _is_file(name) else folder / data.subset_name)
     scaled, model, predictions = (quote(folder / file) for file in ("new.scaled", "model", "predictions.txt"))
+    subset = folder / (BY_CLASS if (folder / BY_CLASS).exists() else "subset.scaled")
+    scale = f"{python} -m memetic.transform {quote(folder)} {example} -o {scaled}"
+    if rows.svm_scale_reads and numbering.keeps_labels and numbering.keeps_indices and not selection.scaler.bends:
+        scale = f"svm-scale -r {quote(folder / 'range')} {example} > {scaled}"
     lines = [
         "# predict",
         f"{python} -m memetic.predict {quote(folder)} {example} -o {predictions}",
         "# retrain with LIBSVM",
-        f"{_svm_train(selection, numbering)} {quote(folder / 'subset.scaled')} {quote(folder / 'subset.model')}",
+        f"{_svm_train(selection, numbering)} {quote(subset)} {quote(folder / 'subset.model')}",
+        "# predict with LIBSVM" + ("" if numbering.keeps_labels else ", which numbers the classes from 0"),
+        scale,
+        f"svm-predict {scaled} {model} {predictions if numbering.keeps_labels else quote(folder / 'classes.txt')}",
     ]
-    if rows.svm_scale_reads and numbering.keeps_labels and numbering.keeps_indices:
-        lines += [
-            "# predict with LIBSVM",
-            f"svm-scale -r {quote(folder / 'range')} {example} > {scaled}",
-            f"svm-predict {scaled} {model} {predictions}",
-        ]
     smaller = [len(p.indices) for p in frontier_sample(selection) if len(p.indices) < len(selection.indices)]
     if smaller and _is_file(args.data):
         scored = f" --test {example}" if test and _is_file(name) else ""

@@ -21,6 +21,7 @@ from memetic.data.errors import InputError
 COMMANDS = {
     "select": "Pick the few rows on which a stock SVM is about as good as one trained on all.",
     "predict": "Predict the label of each row with a stored selection.",
+    "transform": "Encode and scale rows as a stored selection does, for svm-train and svm-predict.",
     "compare": "Compare selection with random sampling and other rivals, on your data.",
 }
 BAD_INPUT, BROKEN_PIPE = 2, 141

@@ -25,9 +25,9 @@ DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))  # /dev/stdout may lead to a fi
 
 def predict(args: Namespace) -> int:
     stored = load(args.folder)
-    _refuse_to_replace_input(args)
-    with _destination(args.output) as write:
-        data = _read(args, stored)
+    refuse_to_replace_input(args)
+    with destination(args.output) as write:
+        data = read_rows(args, stored)
         scaled = stored.scaler.transform(data.X)
         predicted = stored.model.predict(scaled)
         write(_as_text(args, stored, scaled, stored.schema.spell_all(predicted)))
@@ -37,11 +37,11 @@ def predict(args: Namespace) -> int:
     return 0
 
 
-def _read(args: Namespace, stored: StoredSelection) -> Dataset:
+def read_rows(args: Namespace, stored: StoredSelection) -> Dataset:
     try:
         return read_dataset(args.data, schema=stored.schema, keep_unlabelled=True, ignore_labels=args.ignore_labels)
     except UnknownLabels as error:
-        raise InputError(f"{error}; --ignore-labels predicts without a score") from error
+        raise InputError(f"{error}; --ignore-labels leaves them unread") from error
 
 
 def _as_text(args: Namespace, stored: StoredSelection, scaled: Matrix, labels: list[str]) -> str:
@@ -66,7 +66,7 @@ def _as_text(args: Namespace, stored: StoredSelection, scaled: Matrix, labels: l
     return text.getvalue()
 
 
-def _refuse_to_replace_input(args: Namespace) -> None:
+def refuse_to_replace_input(args: Namespace) -> None:
     if args.output is not None and args.output.is_file():
         inputs = [Path(args.data), *(args.folder / name for name in recorded_files(args.folder))]
         if any(path.exists() and path.samefile(args.output) for path in inputs):
@@ -74,7 +74,7 @@ def _refuse_to_replace_input(args: Namespace) -> None:
 
 
 @contextmanager
-def _destination(path: Path | None) -> Iterator[Callable[[str], object]]:
+def destination(path: Path | None) -> Iterator[Callable[[str], object]]:
     """Give a function to call with the whole text. A file is found writable first, and replaced at one stroke."""
     if path is None:
         yield _to_standard_output

@@ -85,7 +85,8 @@ def compare_methods(
         for number in range(repeats):
             contest.run(Repeat(training, (unseen.X, unseen.labels) if unseen else None, seed, number))
     n_test_rows = None if unseen is None else len(unseen.labels)
-    return Comparison(*contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example)
+    split = "test" if unseen else "time" if training.splitter.moments is not None else training.splitter.kind
+    return Comparison(*contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example, split)
 
 
 def _checked_sizes(sizes: list[int], max_size: int | None, data: Labelled) -> list[int | None]:

@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -13,7 +13,6 @@ from memetic.comparison.rivals.geometric import kmeans_rows, nearest_enemy_rows
 from memetic.comparison.rivals.nystroem import nystroem
 from memetic.comparison.rivals.sampled import best_random_rows, random_rows
 from memetic.comparison.rivals.whole import forest, full_svm
-from memetic.comparison.splits import deal_copies
 from memetic.comparison.training import Training
 from memetic.comparison.tuning import tune
 from memetic.data.errors import InputError
@@ -43,18 +42,20 @@ class Repeat:
         """Which rows of `data` are held out."""
         if self.given_test is not None:
             return np.zeros(len(self.data), bool)
-        rng = self._rng("split")
-        folds = deal_copies(self.data.keys, self.data.labels, TEST_FOLDS, rng)
-        if folds.max() < 0:
+        rng, splitter, rows = self._rng("split"), self.data.splitter, np.arange(len(self.data))
+        if splitter.moments is None:  # folds also test the rare classes
+            tests = [test for _, test in splitter.folds(rows, TEST_FOLDS, rng)]
+        else:
+            tests = [splitter.hold_out(rows, len(rows) // TEST_FOLDS, rng)[1]]
+        if not any(map(len, tests)):
             raise InputError("there are too few distinct rows to set any aside; give test rows")
-        return folds == rng.choice(np.unique(folds[folds >= 0]))
+        return np.isin(rows, tests[rng.integers(len(tests))])
 
     @cached_property
     def training(self) -> Training:
         if self.given_test is not None:
             return self.data
-        rows = np.flatnonzero(~self.is_test)
-        return replace(self.data, X=self.data.X[rows], labels=self.data.labels[rows])
+        return self.data.only(np.flatnonzero(~self.is_test))
 
     def warm_up(self) -> None:
         """Compile or load the kernels, so that the first timed run does not pay for that."""

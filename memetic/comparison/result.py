@@ -53,6 +53,7 @@ class Comparison:
     n_test_rows : the test rows given, or None if each repeat set its own aside.
     seed : repeats the comparison.
     example : the first selection made at the last size; None if a checkpoint held them all.
+    split : how the test rows were set apart: "test" if they were given, or "random", "group" or "time".
     """
 
     outcomes: list[Outcome]
@@ -63,6 +64,7 @@ class Comparison:
     n_test_rows: int | None
     seed: int
     example: Example | None = None
+    split: str = "random"
 
     @property
     def methods(self) -> list[str]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from memetic.data.sampling import draw_stratified, fingerprints, group_by_class
+from memetic.data.rows import ScaledRows
+from memetic.data.sampling import draw_stratified, group_by_class
 from memetic.data.scaler import Scaler
 from memetic.data.scaling import fit_scaler
+from memetic.data.splits import Splitter, find_split
 from memetic.data.types import Array, Matrix
 
 T = TypeVar("T")
@@ -22,6 +24,9 @@ class Training:
     labels: Array  # positions in `classes`, each of which occurs
     classes: Array
     threads: int
+    group_ids: Array | None = None
+    times: Array | None = None
+    is_random: bool = False  # the split, whatever the rows suggest
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -31,9 +36,14 @@ class Training:
         return fit_scaler(self.X, np.arange(len(self)), "auto")
 
     @cached_property
-    def keys(self) -> Array:
-        """Equal for rows that are copies of each other."""
-        return fingerprints(self.X, np.arange(len(self)))
+    def splitter(self) -> Splitter:
+        rows, rng = np.arange(len(self)), np.random.default_rng(0)
+        scaled = ScaledRows(self.X, self.scaler, rows, centre=True)
+        return find_split(scaled, self.labels, rows, self.group_ids, self.times, self.is_random, rng)
+
+    def only(self, rows: Array) -> "Training":
+        group_ids, times = (None if ties is None else ties[rows] for ties in (self.group_ids, self.times))
+        return replace(self, X=self.X[rows], labels=self.labels[rows], group_ids=group_ids, times=times)
 
     def scaled(self, rows: Array) -> Matrix:
         return self.scaler.apply(self.X[rows])

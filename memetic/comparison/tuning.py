@@ -1,5 +1,6 @@
 """Tuning a rival's C and gamma for the very rows that it will train on, by other training rows."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -8,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 from memetic.comparison.entry import scores_of
-from memetic.comparison.splits import deal_copies
 from memetic.comparison.training import Training
 from memetic.data.columns import WIDE
 from memetic.data.types import Array, Matrix
@@ -140,13 +140,13 @@ def _opening_grids(training: Training, rng: np.random.Generator) -> list[list[Se
 
 
 def _folds(training: Training, rows: Array, rng: np.random.Generator) -> list[Fold]:
-    """Judge by the rows outside `rows` if there are enough, or else cross-validate. No copy of a row judges it."""
-    outside = np.flatnonzero(~np.isin(training.keys, training.keys[rows]))
+    """Judge by the rows that are not tied to `rows` if there are enough, or else cross-validate."""
+    splitter = training.splitter
+    outside = splitter.unseen_by(rows, rows[:0])
     if len(outside) >= min(len(rows) / 2, LEAST_JUDGE_ROWS) and all(map(len, training.groups(outside))):
         splits = [(rows, outside)]
     else:
-        folds = deal_copies(training.keys[rows], training.labels[rows], FOLDS, rng)
-        used = np.unique(folds[folds >= 0])[: -(-FOLDS * FOLDED_JUDGE_ROWS // len(rows))]
-        splits = [(rows[folds != fold], np.append(rows[folds == fold], outside)) for fold in used] or [(rows, rows)]
+        folds = splitter.folds(rows, FOLDS, rng)[-math.ceil(FOLDS * FOLDED_JUDGE_ROWS / len(rows)) :]
+        splits = [(fitted, splitter.unseen_by(fitted, test)) for fitted, test in folds] or [(rows, rows)]
     splits = [(fitted, draw_judges(training, rng, judges)) for fitted, judges in splits]
     return [Fold(training.scaled(a), training.labels[a], training.scaled(b), training.labels[b]) for a, b in splits]

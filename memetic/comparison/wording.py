@@ -55,7 +55,9 @@ def verdict(comparison: "Comparison") -> str:
 def remarks(comparison: "Comparison") -> list[str]:
     """How the scores were measured, and what was left out."""
     if comparison.n_test_rows is None:
-        design = f"Each sets aside another quarter of the {comparison.n_rows:,} rows to test on."
+        quarter = "the latest quarter" if comparison.split == "time" else "another quarter"
+        whole = ", in whole groups" if comparison.split == "group" else ""
+        design = f"Each sets aside {quarter} of the {comparison.n_rows:,} rows to test on{whole}."
     else:
         design = f"Each trains on the {comparison.n_rows:,} rows with another seed"
         design += f", and tests on the same {comparison.n_test_rows:,}."

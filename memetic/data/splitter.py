@@ -63,6 +63,15 @@ class Splitter:
         tests = (_keeping_classes(labels, blocks, dealt[blocks] == fold) for fold in range(n_folds))
         return [(rows[~is_test], rows[is_test]) for is_test in tests if is_test.any()]
 
+    def unseen_by(self, trained: Array, tested: Array) -> Array:
+        """All rows of X that may join `tested` in judging a model of `trained`: under time, those of its period."""
+        if self.kind != "time" or self.moments is None:
+            return np.flatnonzero(~np.isin(self.units, self.units[trained]))
+        if not len(tested):
+            return tested
+        is_within = (self.moments >= self.moments[tested].min()) & (self.moments <= self.moments[tested].max())
+        return np.setdiff1d(np.flatnonzero(is_within), trained)
+
     def in_stretches(self) -> "Splitter":
         """A splitter whose units are long runs of the file, for rows that are `is_ordered`."""
         _, firsts, units = np.unique(self.units, return_index=True, return_inverse=True)

@@ -13,7 +13,6 @@ from sklearn.svm import SVC
 import memetic
 from memetic.cli.terminal import quote
 from memetic.data.dataset import read_dataset
-from memetic.data.libsvm_text import feature_texts, join_lines
 
 pytestmark = pytest.mark.skipif(
     not all(map(shutil.which, ["bash", "svm-train", "svm-scale", "svm-predict"])), reason="needs LIBSVM's programs"
@@ -76,17 +75,36 @@ def test_libsvm_predicts_as_we_do_and_retrains_as_a_stock_svc(select, command, f
         ({"indices": (0, 1)}, ""),
     ],
 )
-def test_renumbered_files_work_in_libsvm_and_svm_scale_is_not_offered(select, shape, flags):
+def test_renumbered_files_work_in_libsvm_and_svm_scale_is_not_offered(select, command, shape, flags):
     summary = select(flags, **shape)
     assert "svm-scale" not in summary
     paste(summary, "svm-train")
+    assert command("transform", "out", "test", "-o", "scaled").status == 0
     stored, record = memetic.load("out"), json.loads(Path("out/selection.json").read_text())
     X = read_dataset("test", schema=stored.schema).X
     assert record["input_indices"] == ([7, 4294967296] if X.shape[1] > 3 else None)
-    Path("scaled").write_text(join_lines([0] * 400, feature_texts(stored.scaler.transform(X))))
     label_of = dict(zip(record["libsvm_labels"], record["labels"], strict=True))
     assert [label_of[number] for number in svm_predict("scaled", "out/model")] == stored.predict(X).tolist()
     assert np.mean(svm_predict("scaled", "out/subset.model") == svm_predict("scaled", "out/model")) > 0.9
+
+
+def test_svm_train_meets_the_classes_in_the_models_order_and_so_breaks_ties_alike(select):
+    paste(select(labels=("7", "-2", "1", "30", "-1")), "svm-train")
+    for model in ("model", "subset.model"):
+        assert "\nlabel -2 -1 1 7 30\n" in Path("out", model).read_text()
+
+
+def test_a_bent_result_is_scaled_for_libsvm_by_transform(command, write_libsvm, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    train = write_libsvm(Path("train"))
+    train.write_text(train.read_text() + "+1 1:1e9 3:5\n")
+    done = command(*["select", "train", "--test", "train", "-o", "out", "--max-size", "30", "--jobs", "1"])
+    assert "svm-scale" not in done.out
+    paste(done.out.partition("# take another")[0])
+    ours = np.array(command("predict", "out", "train").out.split(), float)
+    assert np.loadtxt("out/predictions.txt").tolist() == list(
+        map(float, command("predict", "out", "train").out.split())
+    )
 
 
 def test_every_command_works_as_pasted_whatever_the_files_are_called(command, write_libsvm, tmp_path, monkeypatch):

@@ -18,7 +18,7 @@ def imports_of(*arguments):
     return set(modules)
 
 
-@pytest.mark.parametrize("name", ["select", "predict"])
+@pytest.mark.parametrize("name", ["select", "predict", "transform"])
 def test_help_imports_no_numerical_library(name):
     assert not imports_of(name, "--help") & {"numpy", "scipy", "numba", "rich"}
 
@@ -28,7 +28,7 @@ def test_a_piped_run_on_a_libsvm_file_imports_nothing_slow(quick, tmp_path):
     assert not imports_of(*quick, "-o", tmp_path / "out") & slow
 
 
-@pytest.mark.parametrize("name", ["select", "predict"])
+@pytest.mark.parametrize("name", ["select", "predict", "transform"])
 def test_each_module_runs_as_a_program(name):
     done = subprocess.run([sys.executable, "-m", f"memetic.{name}"], capture_output=True, text=True)
     assert done.returncode == 2

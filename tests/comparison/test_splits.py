@@ -1,21 +1,10 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from memetic import InputError
 from memetic.comparison.repeat import Repeat
-from memetic.comparison.splits import deal_copies
 from memetic.comparison.training import Training
-
-
-@settings(derandomize=True, deadline=None)
-@given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 3)), min_size=1, max_size=60))
-def test_copies_share_a_fold_and_no_fold_takes_a_whole_class(rows):
-    keys, labels = np.transpose(rows)
-    folds = deal_copies(keys, labels, 4, np.random.default_rng(0))
-    assert all(len(set(folds[keys == key])) == 1 for key in keys)
-    assert all(set(labels[folds != fold]) == set(labels) for fold in range(4))
+from memetic.comparison.tuning import _folds
 
 
 def test_a_repeat_tests_on_a_stratified_quarter_that_has_no_copy_in_training(rng):
@@ -30,3 +19,14 @@ def test_rows_too_few_to_split_are_refused():
     repeat = Repeat(Training(np.eye(2), np.arange(2), np.arange(2), 1), None, 0, 0)
     with pytest.raises(InputError, match="too few distinct rows"):
         _ = repeat.is_test
+
+
+@pytest.mark.parametrize("tie", ["group_ids", "times"])
+def test_testing_and_tuning_keep_groups_and_times_whole(rng, tie):
+    keys = np.arange(800) // 10
+    X = np.c_[keys, rng.normal(size=(800, 5))]
+    repeat = Repeat(Training(X, rng.integers(2, size=800), np.arange(2), 1, **{tie: keys}), None, 0, 0)
+    assert len(set(keys[repeat.is_test])) == 20 == repeat.is_test.sum() / 10
+    assert (keys[repeat.is_test].min() == 60) == (tie == "times")
+    for fold in _folds(repeat.training, repeat.training.draw(200, rng), rng):
+        assert len(fold.judge_X) > 60 and not set(fold.X[:, 0]) & set(fold.judge_X[:, 0])

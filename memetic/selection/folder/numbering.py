@@ -29,6 +29,9 @@ class Numbering:
         labels = list(map(int, classes if keeps_labels else range(len(classes))))
         return cls(labels, (columns if keeps_indices else np.arange(len(columns))) + 1, keeps_labels, keeps_indices)
 
+    def labels_of(self, classes: Array, y: Array) -> Array:
+        return np.array(self.labels)[np.searchsorted(classes, y)]
+
 
 def with_rows_mapped(selection: AnySelection, place: Callable[[Array], Array]) -> AnySelection:
     """Apply `place` to every list of rows. A file's positions differ from an array's where rows were skipped."""

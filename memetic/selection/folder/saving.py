@@ -17,7 +17,8 @@ from memetic.selection.folder.scaling_file import BENT, RANGE, format_scaling
 from memetic.selection.result import Selection
 from memetic.svm.model_file import format_model
 
-FILES = ("subset.scaled", "indices.txt", RANGE, BENT, "model", "suspects.csv", RECORD)
+BY_CLASS = "subset.sorted"
+FILES = ("subset.scaled", BY_CLASS, "indices.txt", RANGE, BENT, "model", "suspects.csv", RECORD)
 
 
 def save(selection: Selection, path: str | PathLike[str], overwrite: bool) -> None:
@@ -44,13 +45,17 @@ def write_files(selection: Selection, schema: Schema, folder: Path) -> None:
     """Write the `FILES` that it needs. The record lists them, and whatever else `folder` holds by now."""
     numbering = Numbering.of(selection)
     rows = feature_texts(selection.scaler.apply(selection.subset_X), numbering.indices)
-    labels = np.array(numbering.labels)[np.searchsorted(selection.classes, selection.subset_y)]
+    labels = numbering.labels_of(selection.classes, selection.subset_y)
     vectors = [rows[row] for row in np.searchsorted(selection.indices, selection.support)]
     scaling, text = format_scaling(selection.scaler, numbering.indices)
     predictor = {scaling: text, "model": format_model(selection.model, numbering.labels, vectors)}
     for name, text in predictor.items():
         _write(folder / name, text)
     _write(folder / "subset.scaled", join_lines(labels.tolist(), rows))
+    if len(selection.classes) > 2:
+        # A tied vote goes to the first class, and svm-train numbers classes as it meets them.
+        order = np.argsort(labels, kind="stable")
+        _write(folder / BY_CLASS, join_lines(labels[order].tolist(), (rows[row] for row in order)))
     _write(folder / "indices.txt", "".join(f"{row}\n" for row in selection.indices.tolist()))
     _write_suspects(selection, schema, folder / "suspects.csv")
     files = {RECORD, *(file.name for file in folder.iterdir())}

@@ -1,4 +1,4 @@
-"""format-1/ was written once and is never regenerated: every release must open it, and predict the same from it."""
+"""format-1/ and released/ are never regenerated: every release must open them, and predict the same from them."""
 
 import json
 import shutil
@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import memetic
+from memetic.cli.main import main
 
 STORED = Path(__file__).with_name("format-1")
 
@@ -73,3 +74,11 @@ def test_a_damaged_record_is_refused(folder, key, value):
     edit_record(folder, lambda record: record.update({key: value}))
     with pytest.raises(memetic.InputError, match=r"selection\.json is damaged"):
         memetic.load(folder)
+
+
+@pytest.mark.parametrize("kind", ["libsvm", "csv"])
+def test_a_released_folder_of_each_kind_predicts_from_a_file_as_it_did(kind, tmp_path):
+    home, written = STORED.with_name("released") / kind, tmp_path / "predicted.csv"
+    flags = ["--decision-values", "--probabilities", "--quiet", "-o", str(written)]
+    assert main(["predict", str(home / "result"), str(home / f"new.{kind}"), *flags]) == 0
+    pd.testing.assert_frame_equal(pd.read_csv(written), pd.read_csv(home / "expected.csv"), atol=1e-4)
