@@ -42,7 +42,8 @@ def compare(args: Namespace) -> int:
                 print(printable(hint) + " and without --overwrite" * args.overwrite, file=sys.stderr)
             raise
     if not args.quiet:
-        show(_summary(comparison, notices_of(data, test), folder.path), sys.stdout)
+        unused = ["The comparison does not use the rows' weights."] * (data.weights is not None)
+        show(_summary(comparison, notices_of(data, test) + unused, folder.path), sys.stdout)
     return 0
 
 
@@ -67,6 +68,9 @@ def _run(args: Namespace, data: Dataset, test: Dataset | None, folder: OutputFol
         data.X,
         data.y,
         test=arrays_of(test),
+        groups=data.groups,
+        times=data.times,
+        split=args.split or "auto",
         methods=args.methods,
         sizes=args.sizes,
         max_size=args.max_size,

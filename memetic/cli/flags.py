@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+TABLE_FLAGS = ("label", "drop", "categorical", "group", "time")
+
 
 def value_type(convert: Callable[[str], Any], holds: Callable[[Any], bool], wanted: str) -> Callable[[str], Any]:
     """An argparse type whose refusal says what was `wanted`."""
@@ -30,17 +32,15 @@ output_path = value_type(lambda text: text and Path(text), bool, "a path")
 
 
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
-    """`args.label` and `args.drop`, as `read_dataset` takes them."""
-    group = parser.add_argument_group("tables", "A column is given by its name, or by its number from 1.")
-    group.add_argument("--label", metavar="COLUMN", help="the column to predict (default: the last)")
-    group.add_argument(
-        "--drop",
-        metavar="COLUMNS",
-        type=_column_names,
-        action="extend",
-        default=[],
-        help='columns to leave out, separated by commas; write a name that holds one as "a,b"',
-    )
+    """`TABLE_FLAGS`, as `read_dataset` takes them, and `split`."""
+    flag = parser.add_argument_group("tables", "A column is given by its name, or by its number from 1.").add_argument
+    flag("--label", metavar="COLUMN", help="the column to predict (default: the last)")
+    lists: dict[str, Any] = {"metavar": "COLUMNS", "type": _column_names, "action": "extend", "default": []}
+    flag("--drop", **lists, help='columns to leave out, separated by commas; write a name that holds one as "a,b"')
+    flag("--categorical", **lists, help="columns whose values are categories, though they look like numbers or ids")
+    flag("--group", metavar="COLUMN", help="hold out whole groups of this column (default: an id that repeats)")
+    flag("--time", metavar="COLUMN", help="hold out the latest rows (default: by a date that the rows follow)")
+    flag("--split", choices=("auto", "random"), help="random: future rows mix with the present ones (default: auto)")
 
 
 def default_folder(data: str, kind: str) -> str:

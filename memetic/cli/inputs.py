@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+from memetic.cli.flags import TABLE_FLAGS
 from memetic.cli.terminal import printable
 from memetic.data.dataset import Dataset, read_dataset
 from memetic.data.errors import InputError
@@ -16,7 +17,8 @@ def read_inputs(args: Namespace, schema: Schema | None = None) -> tuple[Dataset,
     """The training rows and any test rows, all labelled. With `schema`, DATA is read as an earlier run read it."""
     if args.data == args.test == "-":
         raise InputError("DATA and --test cannot both be standard input")
-    data = read_dataset(args.data, label=args.label, drop=args.drop, schema=schema)
+    roles = {name: getattr(args, name) for name in TABLE_FLAGS}
+    data = read_dataset(args.data, **roles, split=args.split or "auto", schema=schema)
     test = None if args.test is None else read_dataset(args.test, schema=data.schema)
     for path, rows in ((args.data, data), (args.test, test)):
         if rows is not None and rows.y is None:
@@ -29,6 +31,11 @@ def read_inputs(args: Namespace, schema: Schema | None = None) -> tuple[Dataset,
 
 def arrays_of(test: Dataset | None) -> tuple[Any, Any] | None:
     return None if test is None else (test.X, test.y)
+
+
+def by_row(data: Dataset) -> dict[str, Any]:
+    """The keywords of `select_subset` and `take_point` that hold a value for each row."""
+    return {"sample_weight": data.weights, "groups": data.groups, "times": data.times}
 
 
 def notices_of(data: Dataset, test: Dataset | None) -> list[str]:

@@ -26,7 +26,8 @@ def finished_before(folder: OutputFolder, data: Dataset, settings: dict[str, Any
     options = options_of(stored)
     wanted = {name: parameter.default for name, parameter in signature(select_subset).parameters.items()} | settings
     changed = [name for name, value in vars(options).items() if value != wanted[name]]
-    if stored.schema != data.schema or check_training(data.X, data.y, None, options).digest != stored.data_digest:
+    digest = check_training(data.X, data.y, data.weights, options, data.groups, data.times).digest
+    if stored.schema != data.schema or digest != stored.data_digest:
         changed.append("the data")
     if changed:
         raise InputError(f"cannot resume in {folder.path}: changed since that run: {', '.join(changed)}")

@@ -7,7 +7,7 @@ from memetic.cli import flags
 from memetic.cli.svm_flags import SETTINGS, add_svm_flags
 from memetic.data.errors import InputError
 
-SEARCH_SETTINGS = ("method", "scale", "metric", "refit", "random_state")
+SEARCH_SETTINGS = ("method", "scale", "metric", "refit", "random_state", "split")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,6 +58,6 @@ def _refuse_conflicts(args: argparse.Namespace) -> None:
         return
     if args.max_size is None:
         raise InputError("--from needs --max-size, the size to take from the frontier")
-    fixed = (*SEARCH_SETTINGS, *SETTINGS, "weight", "label", "time_limit", "scheduler")
-    if args.resume or args.drop or any(getattr(args, name) is not None for name in fixed):
+    fixed = (*SEARCH_SETTINGS, *SETTINGS, *flags.TABLE_FLAGS, "weight", "time_limit", "scheduler")
+    if args.resume or any(getattr(args, name) not in (None, []) for name in fixed):
         raise InputError("--from searches nothing and keeps that run's settings and columns; leave their flags out")

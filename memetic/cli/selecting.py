@@ -4,12 +4,13 @@ import sys
 import time
 from argparse import Namespace
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from memetic.cli.commands import next_steps
 from memetic.cli.flags import default_folder
-from memetic.cli.inputs import arrays_of, read_inputs, title_of
+from memetic.cli.inputs import arrays_of, by_row, read_inputs, title_of
 from memetic.cli.progress import Tell, progress
 from memetic.cli.resuming import CHECKPOINT, clear_checkpoint, finished_before, holds_run, options_of
 from memetic.cli.select import SEARCH_SETTINGS
@@ -45,6 +46,7 @@ def select(args: Namespace) -> int:
                     selection = _search(args, settings, data, test, folder.path, interruption, tell)
                 else:
                     selection = _take(args, source, data, test)
+                selection = replace(selection, layout=data.schema.table, notices=tuple(data.notices))
                 tell(f"writing {folder.path}")
                 _write(selection, data, title_of(args.data), folder)
         else:
@@ -91,6 +93,7 @@ def _search(
             data.X,
             data.y,
             **settings,
+            **by_row(data),
             test=arrays_of(test),
             time_limit=limit,
             n_jobs=args.jobs,
@@ -111,7 +114,9 @@ def _workers(scheduler: str | None) -> AbstractContextManager[Any]:
 def _take(args: Namespace, source: StoredSelection, data: Dataset, test: Dataset | None) -> Selection:
     options_of(source)  # refuses damaged ones by the name of their file
     source = with_rows_mapped(source, data.positions.searchsorted)
-    return take_point(source, data.X, data.y, max_size=args.max_size, test=arrays_of(test), n_jobs=args.jobs)
+    return take_point(
+        source, data.X, data.y, **by_row(data), max_size=args.max_size, test=arrays_of(test), n_jobs=args.jobs
+    )
 
 
 def _write(selection: Selection, data: Dataset, title: str, folder: OutputFolder) -> None:

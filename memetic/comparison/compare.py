@@ -28,6 +28,9 @@ def compare_methods(
     y: Any,
     *,
     test: tuple[Any, Any] | None = None,
+    groups: Any = None,
+    times: Any = None,
+    split: str = "auto",
     methods: Iterable[str | tuple[str, Method]] = (),
     sizes: Iterable[int] = (),
     max_size: int | None = None,
@@ -42,7 +45,7 @@ def compare_methods(
 
     Parameters
     ----------
-    X, y : as for `select_subset`.
+    X, y, groups, times, split : as for `select_subset`.
     test : `(X_test, y_test)`, used only to score. Left out, each repeat sets aside another quarter of the rows.
     methods : names from `memetic.comparison.methods.DESCRIPTIONS`, "all", or pairs `(name, Method)` for ablations.
         They add to "guided", "random" and "full"; but if "guided" is among them, they are the whole list.
@@ -65,7 +68,7 @@ def compare_methods(
     ['guided', 'random', 'full']
     """
     methods = [methods] if isinstance(methods, str) else list(methods)
-    names, data = line_up(methods), check_labelled(X, y)
+    names, data = line_up(methods), check_labelled(X, y, groups, times, split)
     points = _checked_sizes(list(sizes), max_size, data)
     require_positive("repeats", repeats, Integral, optional=False)
     require_jobs(n_jobs)

@@ -12,6 +12,7 @@ from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.formats import detect_format
 from memetic.data.labels import find_classes, narrow_numbers
 from memetic.data.libsvm import LibsvmFile, copy_rows, read_libsvm
+from memetic.data.roles import Roles
 from memetic.data.schema import Schema
 from memetic.data.source import Source, naming
 from memetic.data.types import Array, Matrix
@@ -31,6 +32,9 @@ class Dataset:
     svm_scale_reads: bool  # whether svm-scale reads this very file rightly
     _source: Source = field(repr=False)
     _copy_rows: Callable[[Array, Path], None] = field(repr=False)
+    weights: Array | None = None  # of the rows, where an ARFF file gives any
+    groups: Array | None = None  # integer codes, from the schema's group column
+    times: Array | None = None  # from its time column
 
     def write_subset(self, rows: Array | Sequence[int], path: str | os.PathLike[str]) -> None:
         """Write these rows of X as a file of the input's kind, in input order, with their text unchanged."""
@@ -43,42 +47,47 @@ def read_dataset(
     *,
     label: str | None = None,
     drop: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    group: str | None = None,
+    time: str | None = None,
+    split: str = "auto",
     schema: Schema | None = None,
     keep_unlabelled: bool = False,
     ignore_labels: bool = False,
 ) -> Dataset:
     """Read a LIBSVM, CSV, TSV, ARFF or Parquet file, compressed or not; `-` is standard input.
 
-    Without `schema` the file is training data, and a schema is learned from it. `label` and `drop` then pick a table's
-    columns, by name or by number from 1. With `schema` the file is read as the training file was, and labels that
-    training did not have are refused.
+    Without `schema` the file is training data, and a schema is learned from it. `label` to `split` then do what
+    the flags of those names do. With `schema` the file is read as the training file was, and labels that training did
+    not have are refused.
 
     Rows without a label are skipped, unless no row has one. To predict every row, pass `keep_unlabelled` (then `y`
     belongs to `X[labelled]`) or `ignore_labels` (then `y` is None). Both need a schema.
     """
+    roles = Roles(label, drop, categorical, group, time, split)
     with naming(path):
         source = Source(path)
         kind = detect_format(source, expects_table=bool(schema and schema.table))
         if kind == "libsvm":
-            if label is not None or drop:
-                raise InputError("this is a LIBSVM file, and only a table has columns for --label or --drop")
+            if roles.names_columns:
+                raise InputError("this is a LIBSVM file, and only a table has columns for --label, --drop or the like")
             return _from_libsvm(source, schema, keep_unlabelled, ignore_labels)
 
         from memetic.data.tables import reading  # imports pandas and pyarrow, which are slow to load
 
         file = reading.read_table(source, kind, schema)
         if schema is None:
-            encoded = reading.encode_training(file.table, label, drop)
+            encoded = reading.encode_training(file.table, roles)
         else:
             encoded = reading.encode_later(file.table, schema, keep_unlabelled, ignore_labels)
-        X, y, labelled, positions, schema, notices = encoded
+        X, y, labelled, positions, schema, notices, *by_row = encoded
         notices, name = file.notices + notices, f"subset{file.suffix}"
-        return Dataset(X, y, labelled, positions, schema, notices, name, False, source, file.copy_rows)
+        return Dataset(X, y, labelled, positions, schema, notices, name, False, source, file.copy_rows, *by_row)
 
 
 def _from_libsvm(source: Source, schema: Schema | None, keep_unlabelled: bool, ignore_labels: bool) -> Dataset:
     file = read_libsvm(source)
-    if schema and schema.table:
+    if schema and schema.table and not schema.table.is_plain:
         raise InputError("this is a LIBSVM file, but training was on a table; give a table with the same columns")
     labelled = ~np.isnan(file.labels) & (not ignore_labels)
     if file.first_unlabelled_line and (schema is None or (labelled.any() and not keep_unlabelled)):

@@ -15,13 +15,21 @@ _BLOCK = 1 << 16
 _FEW_CLASSES = 20
 
 
+class _Missing(InputError):
+    pass
+
+
 def encode_labels(y: Any) -> tuple[Array, Array]:
     """Return the sorted distinct labels, of their original kind, and each row's int32 position among them.
 
     Missing labels, several labels a row, a regression target and too many classes are refused.
     """
     labels = _as_vector(y)
-    classes = find_classes(labels)
+    try:
+        classes = find_classes(labels)
+    except _Missing:
+        row = next(row for row, label in enumerate(labels) if _is_missing(label))
+        raise InputError(f"y has missing labels (NaN or None), first at row {row}; leave those rows out") from None
     codes = np.empty(len(labels), dtype=np.int32)
     for start in range(0, len(labels), _BLOCK):
         codes[start : start + _BLOCK] = np.searchsorted(classes, labels[start : start + _BLOCK])
@@ -72,7 +80,8 @@ def _as_vector(y: Any) -> Array:
     except ValueError:
         raise InputError(MULTILABEL) from None
     if labels.dtype.kind == "U" and isinstance(y, list | tuple):
-        _distinct(np.array(y, dtype=object).ravel())  # NumPy has spelled any NaN or number among the strings as text
+        given = np.array(y, dtype=object)  # NumPy has spelled any NaN or number among the strings as text
+        labels = labels if all(isinstance(label, str) for label in given.flat) else given
     if labels.ndim == 2 and labels.shape[1] == 1:
         return labels[:, 0]
     if labels.ndim != 1:
@@ -88,7 +97,7 @@ def _distinct(labels: Array) -> Array:
     else:
         classes = np.array(list(set(labels)), dtype=object)
     if any(map(_is_missing, classes[-1:] if classes.dtype.kind != "O" else classes)):
-        raise InputError("y has missing labels (NaN or None); leave those rows out")
+        raise _Missing("a label is missing")
     if classes.dtype.kind == "f" and np.isinf(classes).any():
         raise InputError("y contains infinity, which is no class label")
     try:

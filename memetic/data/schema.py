@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cached_property
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -13,28 +14,39 @@ from memetic.data.limits import MAX_INDEX
 from memetic.data.types import Array
 
 Label = bool | int | float | str
+Kind = Literal["number", "date", "category", "flag", "hour sine", "hour cosine", "weekday"]
+
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+_FORMAT_1_KINDS = ("number", "date", "category")
+_FORMAT_2_FIELDS = ("verbatim", "first_year", "group", "time", "counters")  # stored only where they are set
 
 
 @dataclass(frozen=True)
 class Column:
-    """How one column of a table becomes features: one for a number or date, one for each category."""
+    """How one column of a table becomes features: one for each category or weekday, and else one."""
 
     name: str
-    kind: Literal["number", "date", "category"]
-    fill: float = 0.0  # stands in for a missing number or date
+    kind: Kind
+    fill: float = 0.0  # stands in for a missing value
     categories: tuple[str, ...] = ()  # "" is the category of missing cells
     date_format: str = ""
+    verbatim: bool = False  # whether the case, padding or leading zeros of the categories count
+    first_year: int = 0  # of the hundred that two digits can mean; 0 stands for 1969, as in POSIX
 
     def __post_init__(self) -> None:
-        _require(self.kind in ("number", "date", "category"), "a column's kind is unknown")
+        _require(self.kind in get_args(Kind), "a column's kind is unknown")
         _require(_all_are(str, [self.name, self.date_format, *self.categories]), "a column's names are not text")
         _require(isinstance(self.fill, int | float) and math.isfinite(self.fill), "a column's fill is no number")
         _require(len(set(self.categories)) == len(self.categories), "a category is listed twice")
-        _require(bool(self.categories) == (self.kind == "category"), "a column's categories do not fit its kind")
+        has_categories = self.kind in ("category", "weekday")
+        _require(bool(self.categories) == has_categories, "a column's categories do not fit its kind")
+        _require(type(self.first_year) is int and 0 <= self.first_year < 2100, "a column's first year is no year")
 
     @property
     def feature_names(self) -> tuple[str, ...]:
-        return tuple(f"{self.name}={category or '?'}" for category in self.categories) or (self.name,)
+        name = f"{self.name} ({self.kind})" if self.kind.startswith("hour") else self.name
+        return tuple(f"{name}={category or '?'}" for category in self.categories) or (name,)
 
 
 @dataclass(frozen=True)
@@ -46,16 +58,30 @@ class TableLayout:
     columns: tuple[Column, ...]  # those that are learned from
     has_header: bool = True
     decimal_mark: str | None = "."  # None where the file did not show it
+    group: str | None = None
+    time: Column | None = None
 
     def __post_init__(self) -> None:
         _require(_all_are(str, self.names) and isinstance(self.has_header, bool), "the header is malformed")
         _require(self.decimal_mark in (".", ",", None), "the decimal mark is unknown")
-        used = {column.name for column in self.columns} | ({self.label} - {None})
+        used = {column.name for column in self.columns} | (
+            {self.label, self.group, self.time and self.time.name} - {None}
+        )
         _require(used <= set(self.names), "a column is not among the table's names")
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(name for column in self.columns for name in column.feature_names)
+
+    @cached_property
+    def width(self) -> int:
+        return sum(len(column.categories) or 1 for column in self.columns)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the features are just the table's columns, less the label."""
+        is_whole = len(self.columns) == len(self.names) - (self.label is not None)
+        return is_whole and all(column.kind in ("number", "flag") for column in self.columns)
 
 
 @dataclass(frozen=True)
@@ -67,6 +93,7 @@ class Schema:
     index_base: int = 1
     spellings: tuple[str, ...] = ()  # of the classes, as the file wrote them
     table: TableLayout | None = None
+    counters: tuple[int, ...] = ()  # columns of a LIBSVM file that only count its rows, and are read as zero
 
     def __post_init__(self) -> None:
         classes = tuple(label.item() if isinstance(label, np.generic) else label for label in self.classes)
@@ -76,7 +103,15 @@ class Schema:
         _require(_all_are(str, classes) or _all_are(int | float, classes), "the classes are neither text nor numbers")
         _require(list(classes) == sorted(set(classes)), "the classes are not sorted and distinct")
         _require(_all_are(str, self.spellings) and len(self.spellings) in (0, len(classes)), "a spelling is missing")
-        _require(self.table is None or len(self.table.feature_names) == self.width, "the columns do not fit the width")
+        _require(self.table is None or self.table.width == self.width, "the columns do not fit the width")
+        _require(all(type(at) is int and 0 <= at < self.width for at in self.counters), "a counter is no column")
+
+    @property
+    def format(self) -> int:
+        """The first format of result folders whose readers take this schema rightly."""
+        columns = self.table.columns if self.table else ()
+        is_newer = any(getattr(part, name, None) for part in (self, self.table, *columns) for name in _FORMAT_2_FIELDS)
+        return 2 if is_newer or any(column.kind not in _FORMAT_1_KINDS for column in columns) else 1
 
     @property
     def feature_names(self) -> tuple[str, ...] | None:
@@ -95,7 +130,7 @@ class Schema:
         return f"labels that training did not have: {name_some(labels)} (it had {name_some(self.classes)})"
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self, dict_factory=_with_lists)
+        return dict(_as_json(self))
 
     @classmethod
     def from_json(cls, stored: Any) -> "Schema":
@@ -104,19 +139,23 @@ class Schema:
             table = stored["table"]
             if table is not None:
                 columns = tuple(Column(**_with_tuples(column)) for column in table["columns"])
-                table = TableLayout(**_with_tuples(table | {"columns": columns}))
+                time = Column(**_with_tuples(table["time"])) if "time" in table else None
+                table = TableLayout(**_with_tuples(table | {"columns": columns, "time": time}))
             _require(all(isinstance(stored[key], list) for key in ("classes", "spellings")), "the classes are no list")
             return cls(**_with_tuples(stored) | {"table": table, "index_base": stored["index_base"]})
         except (AttributeError, KeyError, TypeError) as error:
             raise InputError(f"the schema is not valid: a field is missing or of the wrong type ({error})") from error
 
 
-def _with_lists(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}
+def _as_json(value: Any) -> Any:
+    if is_dataclass(value):
+        parts = {field.name: getattr(value, field.name) for field in fields(value)}
+        return {name: _as_json(part) for name, part in parts.items() if part or name not in _FORMAT_2_FIELDS}
+    return list(map(_as_json, value)) if isinstance(value, tuple) else value
 
 
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}
+def _with_tuples(stored: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()}
 
 
 def _all_are(kind: Any, values: Sequence[Any]) -> bool:

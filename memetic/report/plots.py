@@ -44,7 +44,7 @@ def plot_feature_weights(
     result: Selection, ax: Axes | None = None, *, feature_names: Sequence[str] | None = None
 ) -> Axes:
     """The heaviest of the learned feature weights."""
-    chart = selection_charts.weights_chart(result, feature_names)
+    chart = selection_charts.weights_chart(result, result.feature_names if feature_names is None else feature_names)
     return draw(_given(chart, "this selection uses no feature weights"), ax)
 
 
@@ -55,7 +55,8 @@ def plot_subset(
 
     Two columns are drawn as they are, with the decision boundary; more, on their first two principal axes.
     """
-    return draw(data_chart(result, X, y, feature_names), ax)
+    names = result.feature_names if feature_names is None else feature_names
+    return draw(data_chart(result, result.encode(X), y, names), ax)
 
 
 def plot_scores(result: Comparison, ax: Axes | None = None, *, score: str = "accuracy") -> Axes:

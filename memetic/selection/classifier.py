@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from memetic.data.features import is_frame
 from memetic.data.types import Array, Matrix
 from memetic.evolution.methods import Method
 from memetic.selection.subset import select_subset
@@ -45,6 +46,7 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         coef0: float = 0.0,
         tol: float = 1e-3,
         class_weight: dict[Any, float] | str | None = None,
+        split: str = "auto",
         metric: str = "auc",
         refit: bool = True,
         time_limit: float | None = None,
@@ -62,6 +64,7 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         self.coef0 = coef0
         self.tol = tol
         self.class_weight = class_weight
+        self.split = split
         self.metric = metric
         self.refit = refit
         self.time_limit = time_limit
@@ -69,12 +72,13 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Select from `X`. A row of weight zero is absent; other weights multiply C and weigh the fitness."""
-        X = validate_data(self, X, accept_sparse="csr")
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None) -> Self:
+        """Select from `X`, which may be a frame with text, dates and gaps. The rest is as in `select_subset`."""
+        X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
         if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
             y = column_or_1d(np.asarray(y), warn=True)
-        self.selection_ = select_subset(X, y, sample_weight=sample_weight, report=False, **self.get_params(deep=False))
+        by_row = {"sample_weight": sample_weight, "groups": groups, "times": times}
+        self.selection_ = select_subset(X, y, report=False, **by_row, **self.get_params(deep=False))
         self.classes_ = self.selection_.classes
         self.sample_indices_ = self.selection_.indices
         self.support_ = self.selection_.support
@@ -98,6 +102,8 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: Any) -> Matrix:
         check_is_fitted(self, "selection_")
+        if self.selection_.layout is not None:
+            return self.selection_.encode(X)
         return validate_data(self, X, accept_sparse="csr", reset=False)
 
     def __sklearn_tags__(self) -> Tags:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from memetic.data.errors import InputError
+from memetic.data.roles import SPLITS
 from memetic.data.scaling import SCALINGS
 from memetic.data.types import Array
 from memetic.evolution.methods import METHODS, Method
@@ -33,10 +34,12 @@ class Options:
     metric: str
     refit: bool
     random_state: int
+    split: str = "auto"
 
     def __post_init__(self) -> None:
         _require_among("scale", self.scale, SCALINGS)
         _require_among("kernel", self.kernel, (*KERNELS, None))
+        _require_among("split", self.split, SPLITS)
         _require_among("metric", self.metric, METRICS)
         if not isinstance(self.method, Method):
             _require_among("method", self.method, tuple(METHODS))

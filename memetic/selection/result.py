@@ -1,10 +1,12 @@
 """What a selection returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from typing import Any
 
+from memetic.data.features import later_features
 from memetic.data.scaler import Scaler
+from memetic.data.schema import TableLayout
 from memetic.data.types import Array, Matrix
 from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
@@ -55,13 +57,13 @@ class Suspects:
 class Selection:
     """The chosen rows, the settings that they were chosen under, and a model built on them.
 
-    `SVC(**svc_params).fit(scaler.transform(X[indices]), y[indices])` is the SVM that the search judged; with sample
+    `SVC(**svc_params).fit(transform(X[indices]), y[indices])` is the SVM that the search judged; with sample
     weights, pass it `sample_weight[indices]` too.
 
     Attributes
     ----------
     indices : ascending positions of the chosen rows.
-    subset_X, subset_y : those rows, unscaled, and their labels.
+    subset_X, subset_y : those rows, encoded but unscaled, and their labels.
     svc_params : keyword arguments for `sklearn.svm.SVC`, all numbers resolved.
     scaler : the scaling, with any feature weights in it.
     model : a fast predictor over scaled rows, whose support vectors are chosen rows.
@@ -81,6 +83,8 @@ class Selection:
     data_digest : a hash of the rows, labels and weights.
     holds_out : whether rows were kept from the search for the report.
     seconds : time by phase.
+    layout : how the columns of a table or frame became features, or None for an array.
+    notices : lines on that: the columns left out, the group and time columns, the cells filled in.
     """
 
     indices: Array
@@ -104,22 +108,37 @@ class Selection:
     data_digest: str
     holds_out: bool
     seconds: dict[str, float]
+    layout: TableLayout | None = field(default=None, kw_only=True)
+    notices: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     def classes(self) -> Array:
         return self.model.classes
 
+    @property
+    def feature_names(self) -> tuple[str, ...] | None:
+        """The name of each feature, such as `age` or `sex=Male`. Only tables and frames have them."""
+        return self.layout.feature_names if self.layout else None
+
+    def encode(self, X: Any) -> Any:
+        """The unscaled features of rows like the training rows. A frame's columns are matched by name."""
+        return later_features(X, self.layout)
+
+    def transform(self, X: Any) -> Matrix:
+        """The features, encoded and scaled, that `model` and an `SVC` with `svc_params` take."""
+        return self.scaler.transform(self.encode(X))
+
     def predict(self, X: Any) -> Array:
         """The label of each row of `X`, which is unscaled like the training data."""
-        return self.model.predict(self.scaler.transform(X))
+        return self.model.predict(self.transform(X))
 
     def decision_function(self, X: Any) -> Array:
         """`Model.decision_function` for unscaled rows."""
-        return self.model.decision_function(self.scaler.transform(X))
+        return self.model.decision_function(self.transform(X))
 
     def predict_proba(self, X: Any) -> Array:
         """`Model.predict_proba` for unscaled rows."""
-        return self.model.predict_proba(self.scaler.transform(X))
+        return self.model.predict_proba(self.transform(X))
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write the folder that `python -m memetic.select` writes, less report.html. `memetic.load` opens it.

@@ -1,6 +1,7 @@
 """The selection as a resampler, for imbalanced-learn's `Pipeline`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from sklearn.utils.validation import validate_data
 
 from memetic.data.arrays import as_weights
 from memetic.data.errors import InputError
+from memetic.data.features import Features, is_frame, training_features
 from memetic.data.labels import encode_labels
 from memetic.data.types import Array, Matrix
 from memetic.evolution.methods import Method
@@ -30,7 +32,7 @@ class MemeticSelector(BaseEstimator):
     estimator : the `SVC` that will be trained on the rows. It is not fitted or changed. It computes `gamma="scale"`
         from the chosen rows, so that takes up to four searches, each under the gamma of the last one's rows.
         `class_weight="balanced"` would lose its meaning on them, and is refused with the numbers to pass instead.
-    max_size, method, metric, time_limit, random_state, n_jobs, verbose : as in `select_subset`.
+    max_size, method, split, metric, time_limit, random_state, n_jobs, verbose : as in `select_subset`.
 
     Attributes
     ----------
@@ -52,6 +54,7 @@ class MemeticSelector(BaseEstimator):
         *,
         max_size: int | None = None,
         method: str | Method = "guided",
+        split: str = "auto",
         metric: str = "auc",
         time_limit: float | None = None,
         random_state: Any = None,
@@ -61,35 +64,53 @@ class MemeticSelector(BaseEstimator):
         self.estimator = estimator
         self.max_size = max_size
         self.method = method
+        self.split = split
         self.metric = metric
         self.time_limit = time_limit
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Choose the rows. With `sample_weight`, they suit the SVC fitted with `sample_weight[sample_indices_]`."""
-        X = validate_data(self, X, accept_sparse="csr")
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None) -> Self:
+        """Choose the rows. With `sample_weight`, they suit the SVC fitted with `sample_weight[sample_indices_]`.
+
+        A frame that an SVC cannot take is encoded, and the rows suit the SVC fitted on `selection_.transform` of them.
+        """
+        X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
+        X, layout, groups, times, notices = _features(X, y, groups, times, self.split)
         options = self.get_params(deep=False)
         svc = options.pop("estimator")
         options |= _settings_of(svc, X, y, sample_weight) | {"scale": "none", "refit": False, "report": False}
-        select = partial(select_subset, X, y, sample_weight=sample_weight, **options)
+        select = partial(select_subset, X, y, sample_weight=sample_weight, groups=groups, times=times, **options)
         if options["gamma"] == "scale":
-            self.selection_ = _chase_gamma(select, svc, X, y, sample_weight, self.time_limit)
+            selection = _chase_gamma(select, svc, X, y, sample_weight, self.time_limit)
         else:
-            self.selection_ = select()
+            selection = select()
+        self.selection_ = replace(selection, layout=layout, notices=notices)
         self.sample_indices_ = self.selection_.indices
         return self
 
-    def fit_resample(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Any, Any]:
+    def fit_resample(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None
+    ) -> tuple[Any, Any]:
         """The chosen rows of `X` and `y`, in the containers that they came in. Sparse rows come as CSR."""
-        rows = self.fit(X, y, sample_weight).sample_indices_
+        rows = self.fit(X, y, sample_weight, groups=groups, times=times).sample_indices_
         return _take(X, rows), _take(y, rows)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.target_tags.required = True
         return tags
+
+
+def _features(X: Any, y: Any, groups: Any, times: Any, split: str) -> Features:
+    """The SVC will learn from every column of a frame of numbers, even an id, so the selection must as well."""
+    layout = None
+    if is_frame(X) and not isinstance(groups, str) and not isinstance(times, str):
+        from memetic.data.tables.frames import plain_layout
+
+        layout = plain_layout(X)
+    return training_features(X, y, groups, times, split, layout)
 
 
 def _settings_of(svc: Any, X: Matrix, y: Any, sample_weight: Any) -> dict[str, Any]:

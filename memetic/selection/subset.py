@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from memetic.data.errors import InputError
+from memetic.data.features import is_frame
 from memetic.evolution.methods import Method
 from memetic.evolution.stopping import Deadline
 from memetic.selection.assembly import assemble
@@ -38,6 +39,9 @@ def select_subset(
     tol: float = 1e-3,
     class_weight: dict[Any, float] | str | None = None,
     sample_weight: Any = None,
+    groups: Any = None,
+    times: Any = None,
+    split: str = "auto",
     metric: str = "auc",
     refit: bool = True,
     test: tuple[Any, Any] | None = None,
@@ -54,7 +58,8 @@ def select_subset(
 
     Parameters
     ----------
-    X : array, sparse matrix or numeric data frame of shape (rows, columns). It is never changed.
+    X : array or sparse matrix of shape (rows, columns), or a pandas or polars frame, which is encoded as the same
+        table in a file would be. It is never changed.
     y : a label for each row, of two or more classes.
     max_size : a ceiling on the rows chosen. Left out, the size grows for as long as that pays, up to a sixth of the
         rows or 5,000, whichever is more, and at most 20,000.
@@ -66,6 +71,9 @@ def select_subset(
     degree, coef0, tol : as in `SVC`.
     class_weight : as in `SVC`; "balanced" is resolved on all rows. It also weighs the fitness.
     sample_weight : as in `SVC.fit`. It also weighs the fitness, and a row of weight zero is absent.
+    groups, times : each row's group (rows of one customer, say) and time, or the names of a frame's columns for them.
+        Left out, they are looked for in a frame: an id that repeats, and a date that the rows follow.
+    split : "auto" holds out whole groups or the latest rows; "random" is for future rows that mix with the present.
     metric : what to protect: "auc" (the ranking and the threshold), "accuracy", or "balanced" accuracy.
     refit : whether the model's coefficients may be fitted on all rows. The subset is the same either way.
     test : `(X_test, y_test)`, used for the report's scores and nothing else.
@@ -96,8 +104,12 @@ def select_subset(
     require_jobs(n_jobs)
     deadline = Deadline(time.time() + (time_limit or math.inf), interrupt)
     seed = resolve_seed(random_state)
-    options = Options(max_size, method, scale, kernel, C, gamma, degree, coef0, tol, class_weight, metric, refit, seed)
-    data = check_training(X, y, sample_weight, options)
+    options = Options(
+        max_size, method, scale, kernel, C, gamma, degree, coef0, tol, class_weight, metric, refit, seed, split
+    )
+    data = check_training(X, y, sample_weight, options, groups, times)
+    if verbose:
+        sys.stderr.writelines(f"{notice}\n" for notice in data.notices)
 
     def tell(entry: dict[str, Any]) -> None:
         if verbose:
@@ -108,7 +120,8 @@ def select_subset(
             callback(entry)
 
     run = Run(deadline, n_jobs, tell, None if checkpoint is None else Path(checkpoint))
-    return assemble(data, None if test is None else check_test(*test, data), report, options, run)
+    selection = assemble(data, None if test is None else check_test(*test, data), report, options, run)
+    return replace(selection, layout=data.layout, notices=data.notices)
 
 
 def take_point(
@@ -118,13 +131,16 @@ def take_point(
     *,
     max_size: int,
     sample_weight: Any = None,
+    groups: Any = None,
+    times: Any = None,
+    split: str | None = None,
     test: tuple[Any, Any] | None = None,
     n_jobs: int | None = -1,
 ) -> Selection:
     """The selection for the largest point of `selection.frontier` with at most `max_size` rows, without searching.
 
-    `X`, `y` and `sample_weight` must be those of the search. The report is on `test`, or on the rows that the search
-    held out; if there are neither, there is none.
+    `X`, `y`, `sample_weight`, and any `groups`, `times` or `split`, must be those of the search. The report is on
+    `test`, or on the rows that the search held out; if there are neither, there is none.
     """
     require_positive("max_size", max_size, Integral)
     require_jobs(n_jobs)
@@ -134,11 +150,21 @@ def take_point(
             f"the frontier's smallest point has {len(selection.frontier[0].indices)} rows, over {max_size}"
         )
     options = Options.from_plain(selection.options)
-    data = check_training(X, y, sample_weight, options)
+    if split not in (None, options.split):
+        raise InputError(f"the frontier was found under split={options.split!r}, not {split!r}")
+    if selection.layout is None and is_frame(X):  # the search took its columns as they are
+        X = np.asarray(X)
+    data = check_training(X, y, sample_weight, options, groups, times, selection.layout)
     if data.digest != selection.data_digest:
-        raise InputError("these are not the data that the frontier was found on")
+        raise InputError("these are not the data, weights, groups and times that the frontier was found on")
     unseen = None if test is None else check_test(*test, data)
     run = Run(Deadline(), n_jobs)
     built = selection if np.array_equal(points[-1].indices, selection.indices) else None
     taken = assemble(data, unseen, selection.holds_out, options, run, points[-1], built)
-    return replace(taken, frontier=selection.frontier, history=selection.history)
+    return replace(
+        taken,
+        frontier=selection.frontier,
+        history=selection.history,
+        layout=selection.layout,
+        notices=selection.notices,
+    )

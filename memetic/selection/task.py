@@ -9,10 +9,13 @@ import numpy as np
 
 from memetic.data.arrays import CHUNK_VALUES, as_matrix, as_weights
 from memetic.data.errors import InputError
+from memetic.data.features import later_features, training_features
 from memetic.data.labels import encode_labels, name_some, require_two_classes
+from memetic.data.roles import SPLITS
 from memetic.data.rows import ScaledRows
 from memetic.data.sampling import fingerprints, group_by_class, mix, set_aside
 from memetic.data.scaling import fit_scaler
+from memetic.data.schema import TableLayout
 from memetic.data.types import Array, Matrix
 from memetic.evolution.problem import Problem
 from memetic.selection.options import Options
@@ -33,6 +36,10 @@ class Labelled:
     labels: Array
     weights: Array
     rows: Array
+    groups: Array | None = None  # an integer code for each row of X; the rows of one group are not independent
+    times: Array | None = None  # a float for each row of X
+    layout: TableLayout | None = None  # how a frame became X
+    notices: tuple[str, ...] = ()  # on that
 
     def only(self, rows: Array) -> "Labelled":
         return replace(self, rows=rows)
@@ -44,19 +51,35 @@ class Labelled:
     @cached_property
     def digest(self) -> str:
         parts = (fingerprints(self.X, self.rows), self.rows, self.labels[self.rows], self.weights[self.rows])
-        return hashlib.sha256(b"".join(hashlib.sha256(part.data).digest() for part in parts)).hexdigest()
+        ties = [each[self.rows] for each in (self.groups, self.times) if each is not None]
+        return hashlib.sha256(b"".join(hashlib.sha256(part.data).digest() for part in (*parts, *ties))).hexdigest()
 
 
-def check_labelled(X: Any, y: Any) -> Labelled:
-    X, (classes, labels) = as_matrix(X), encode_labels(y)
+def check_labelled(
+    X: Any, y: Any, groups: Any = None, times: Any = None, split: str = "auto", layout: TableLayout | None = None
+) -> Labelled:
+    """A frame is encoded under `layout`, or else under one that is learned from it."""
+    if split not in SPLITS:
+        raise InputError(f"split must be one of {', '.join(SPLITS)}, not {split!r}")
+    X, layout, groups, times, notices = training_features(X, y, groups, times, split, layout)
+    classes, labels = encode_labels(y)
     if len(labels) != X.shape[0]:
         raise InputError(f"X has {X.shape[0]} rows, but y has {len(labels)} labels")
     require_two_classes(classes)
-    return Labelled(X, classes, labels, as_weights(None, len(labels)), np.arange(len(labels)))
+    weights, rows = as_weights(None, len(labels)), np.arange(len(labels))
+    return Labelled(X, classes, labels, weights, rows, groups, times, layout, notices)
 
 
-def check_training(X: Any, y: Any, sample_weight: Any, options: Options) -> Labelled:
-    data = check_labelled(X, y)
+def check_training(
+    X: Any,
+    y: Any,
+    sample_weight: Any,
+    options: Options,
+    groups: Any = None,
+    times: Any = None,
+    layout: TableLayout | None = None,
+) -> Labelled:
+    data = check_labelled(X, y, groups, times, options.split, layout)
     classes, labels = data.classes, data.labels
     if isinstance(options.class_weight, dict):
         # As in SVC, a spare key is harmless if every class has one: a fold may lack a rare class.
@@ -76,11 +99,11 @@ def check_training(X: Any, y: Any, sample_weight: Any, options: Options) -> Labe
         raise InputError(
             f"a maximum size of {options.max_size} cannot hold a row of each of the {len(classes)} classes"
         )
-    return Labelled(data.X, classes, labels, weights, rows)
+    return replace(data, classes=classes, labels=labels, weights=weights, rows=rows)
 
 
 def check_test(X: Any, y: Any, training: Labelled) -> Labelled:
-    X, given = as_matrix(X), np.asarray(y).ravel()
+    X, given = as_matrix(later_features(X, training.layout)), np.asarray(y).ravel()
     if X.shape != (len(given), training.X.shape[1]):
         raise InputError(
             f"the test rows have shape {X.shape}, for {len(given)} labels and {training.X.shape[1]} columns"

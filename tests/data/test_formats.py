@@ -53,4 +53,4 @@ def test_a_table_can_follow_libsvm_training_but_not_the_reverse(read, refusal):
     data = read("a,b,y\n4,5,2\n", schema=schema)
     assert (data.X.tolist(), data.y.tolist()) == ([[4, 5]], [2])
     assert "line 2, column 'b'" in refusal("a,b,y\n4,,2\n", schema=schema)
-    assert "training was on a table" in refusal("1 1:1\n", schema=read("x,y\n5,1\n3,2\n", "table").schema)
+    assert "training was on a table" in refusal("1 1:1\n", schema=read("x,y\na,1\nb,2\n", "table").schema)

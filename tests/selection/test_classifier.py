@@ -89,10 +89,11 @@ def test_class_and_sample_weights_move_the_border():
     assert by_row.predict(X).mean() < 0.35
 
 
-def test_frames_give_their_own_labels_and_must_keep_their_columns():
+def test_frames_give_their_own_labels_and_are_matched_by_name():
     frame = pd.DataFrame(X, columns=["a", "b"])
     model = MemeticSVC(**QUICK).fit(frame, pd.Series(y + 1, dtype="Int64"))
     assert model.predict(frame).dtype.kind == "i"
     assert model.score(frame, y + 1) > 0.9
-    with pytest.raises(ValueError, match="same order"):
-        model.predict(frame[["b", "a"]])
+    np.testing.assert_array_equal(model.predict(frame[["b", "a"]]), model.predict(X))
+    with pytest.raises(ValueError, match="lacks columns that training had: 'a'"):
+        model.predict(frame[["b"]])

@@ -11,6 +11,7 @@ from pandas.tseries.api import guess_datetime_format
 from memetic.data.types import Array
 
 ISO = "ISO8601"
+DAY = 86_400
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -42,12 +43,26 @@ def fitting_formats(dates: list[str]) -> list[str]:
     return list(readings.values())
 
 
-def parse_dates(texts: list[str], form: str) -> Array:
+def first_year_of(dates: list[str], form: str) -> int:
+    """Return where the century of two-digit years should begin: in their widest gap. 0 says that 1969 will do."""
+    if "%y" not in form:
+        return 0
+    years = np.unique(pd.to_datetime(dates, format=form, utc=True).year)
+    gaps = np.diff(years, append=years[0] + 100)
+    if gaps[-1] == gaps.max():
+        return 0
+    return int(years[gaps.argmax()] + (gaps.max() + 1) // 2 - 100)
+
+
+def parse_dates(texts: list[str], form: str, first_year: int = 0) -> Array:
     """Return seconds since 1970 in UTC, or since midnight for a time of day, and NaN for a text that does not fit."""
     try:
         moments = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
     except (ValueError, re.error):  # the format itself is wrong
         return np.full(len(texts), np.nan)
+    if first_year and "%y" in form:
+        moments = moments.where(moments.year < first_year + 100, moments - pd.DateOffset(years=100))
+        moments = moments.where(moments.year >= first_year, moments + pd.DateOffset(years=100))
     origin = pd.Timestamp("1900-01-01" if form in _TIMES else "1970-01-01", tz="UTC").as_unit("s")
     return np.asarray((moments - origin).total_seconds(), dtype=float)
 

@@ -1,34 +1,93 @@
-"""The encoding of table files, for pandas and polars frames in memory."""
+"""pandas and polars frames in memory, as tables."""
 
+from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from memetic.data.errors import InputError
-from memetic.data.schema import TableLayout
+from memetic.data.features import Features, is_frame
+from memetic.data.roles import Roles
+from memetic.data.schema import Column, TableLayout
+from memetic.data.tables.dates import typed_seconds
 from memetic.data.tables.encoding import align, encode
-from memetic.data.tables.table import Table, distinct_names
+from memetic.data.tables.learning import learn_layout
+from memetic.data.tables.table import Table, distinct_names, without_views
+from memetic.data.tables.text import tidy
+from memetic.data.tables.ties import ties_of
 from memetic.data.types import Matrix
 
 
 def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
     """Return the features of a frame under the layout of a training table (`Schema.table`)."""
-    return encode(align(_as_table(frame), layout), layout)[0]
+    return encode(align(as_table(frame, layout), layout), layout)[0]
 
 
-def _as_table(frame: Any) -> Table:
+def frame_features(frame: Any, label: Any, roles: Roles, layout: TableLayout | None) -> Features:
+    """Encode training rows, learning a layout unless there is one. `label` is the name of their labels, if any."""
+    table = as_table(frame, layout)
+    notices: list[str] = []
+    if layout is None:
+        layout, notices = learn_layout(table, None, roles)
+        label = tidy(label) if table.has_header and isinstance(label, str) else None
+        if label and label not in layout.names:  # so that a later file's labels are scored
+            layout = replace(layout, names=(*layout.names, label), label=label)
+    else:
+        table = align(table, layout)
+    X, repairs = encode(table, layout)
+    groups, times = ties_of(table, layout)
+    index = getattr(frame, "index", None)
+    is_dated = isinstance(index, pd.DatetimeIndex) and (index.is_monotonic_increasing or index.is_monotonic_decreasing)
+    if times is None and is_dated and roles.split != "random":
+        times = typed_seconds(_as_cells(pd.Series(index)))
+        notices.append("Time axis: the frame's index.")
+    return Features(X, layout, groups, times, (*notices, *repairs))
+
+
+def plain_layout(frame: Any) -> TableLayout | None:
+    """Return the layout that takes every column as it is, if all hold numbers or booleans and have no gaps."""
+    table, columns = as_table(frame), []
+    for name, cells in table.columns.items():
+        is_flag = pa.types.is_boolean(cells.type)
+        if cells.null_count or not (is_flag or pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)):
+            return None
+        values = cells.to_numpy().astype(np.float64)
+        if not np.isfinite(values).all():
+            return None
+        columns.append(Column(name, "flag" if is_flag else "number", float(np.median(values))))
+    return TableLayout(tuple(table.columns), None, tuple(columns), table.has_header)
+
+
+def as_table(frame: Any, layout: TableLayout | None = None) -> Table:
+    """`frame` may be anything that pandas makes one of. `layout` is that of the training table, for a later one."""
+    if not is_frame(frame):
+        if not isinstance(frame, dict) and np.ndim(np.asarray(frame, dtype=object)) != 2:
+            raise InputError("X must be a frame, or rows with a cell for each column")
+        frame = pd.DataFrame(frame)
+    names = list(frame.columns)
+    if not names or not len(frame):
+        raise InputError("the frame has no rows or no columns")
     if isinstance(frame, pd.DataFrame):
         columns = [_as_cells(series) for _, series in frame.items()]
     else:
         columns = [pa.chunked_array([series.to_arrow()]) for series in frame.get_columns()]
-    if not columns or not len(frame):
-        raise InputError("the frame has no rows or no columns")
-    has_header = list(frame.columns) != list(range(len(columns)))
-    return Table(dict(zip(distinct_names(list(frame.columns)), columns, strict=True)), has_header=has_header)
+    if layout and not layout.has_header and all(isinstance(name, Integral) for name in names):
+        columns, names = [columns[at] for at in np.argsort(names)], list(range(len(names)))
+    has_header = names != list(range(len(names)))
+    names = distinct_names(names if has_header else range(1, len(names) + 1))
+    return Table(dict(zip(names, map(without_views, columns), strict=True)), has_header=has_header, is_typed=True)
 
 
 def _as_cells(series: pd.Series) -> pa.ChunkedArray:
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    elif isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
+    elif isinstance(series.dtype, pd.CategoricalDtype) and series.cat.categories.dtype.kind == "O":
+        series = series.astype(object).astype("string").astype("category")  # such as the intervals of `pandas.cut`
     try:
         cells = pa.array(series, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):  # numbers and words in one column

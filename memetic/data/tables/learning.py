@@ -1,136 +1,97 @@
-"""Deciding, from a training table, what each column is."""
+"""Deciding which columns of a training table are features, and which tie its rows together."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable
 
 import numpy as np
-import pyarrow as pa
 
 from memetic.data.errors import InputError
 from memetic.data.labels import name_some
-from memetic.data.limits import MAX_CATEGORIES
+from memetic.data.roles import Roles
 from memetic.data.schema import Column, TableLayout
-from memetic.data.tables.dates import ISO, fitting_formats, looks_like_date, parse_dates, typed_seconds
-from memetic.data.tables.numbers import Numbers, read_numbers
+from memetic.data.tables.columns import IDS, ONE_HOT, Id, LeftOut, category_column, learn_column, levels_of
+from memetic.data.tables.ids import names_an_id, names_an_individual
 from memetic.data.tables.table import Table
-from memetic.data.tables.text import NO_NUMBER, Texts, category_key
-from memetic.data.types import Array
-
-_ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|key|uid)|id[\W_].*|index|idx|row[\W_]?(n\w*|id)?|no\.?|#|unnamed: 0)|.*(ID|Id)"
-)
-_FEW_LEVELS = 12
-
-_IDS = "Left out as ids or row numbers"
-_EMPTY = "Left out as empty"
+from memetic.data.tables.ties import calendar_columns, group_codes, is_time_axis, time_column
 
 
-class _LeftOut(Exception):
-    """A column that is not learned from. The message says why."""
-
-
-def learn_layout(table: Table, label: str, dropped: Iterable[str]) -> tuple[TableLayout, list[str]]:
+def learn_layout(table: Table, label: str | None, roles: Roles) -> tuple[TableLayout, list[str]]:
     """Return how to encode every other column, and a line for each kind of decision that a user should hear of."""
-    columns = []
-    remarks: defaultdict[str, list[str]] = defaultdict(list)
-    unwanted = {label, *dropped}
-    for name in (name for name in table.columns if name not in unwanted):
+    group, time = (None if name is None else table.choose(name) for name in (roles.group, roles.time))
+    if label is not None and label in (group, time):
+        raise InputError(f"column {name_some([label])} is the label, so it cannot be the group or the time")
+    dropped, categorical = ({table.choose(name) for name in names} for names in (roles.drop, roles.categorical))
+    is_random = roles.split == "random"
+    axis = None if time is None or is_random else time_column(table, time)
+    set_apart = {label, group, axis and axis.name, *dropped}
+
+    columns: dict[str, list[Column]] = {}
+    remarks: dict[str, str] = {}
+    ids: list[str] = []
+    for name in (name for name in table.columns if name not in set_apart):
         try:
-            column, remark = _learn_column(table, name)
-            columns.append(column)
-        except _LeftOut as reason:
-            remark = str(reason)
-        if remark:
-            remarks[remark].append(name)
-    notices = [f"{remark}: {_listed(names)}." for remark, names in remarks.items()]
-    if not columns:
+            column, remarks[name] = learn_column(table, name, is_categorical=name in categorical)
+            columns[name] = [column]
+        except LeftOut as reason:
+            remarks[name] = str(reason)
+            ids += [name] * isinstance(reason, Id)
+
+    if ids and group is None:
+        likeliest = max(ids, key=lambda name: _claim_to_group(table, name))
+        ids.remove(likeliest)
+        if roles.finds_group and not is_random:
+            group = likeliest
+            del remarks[group]
+    for name in ids:  # beside the customer, a shop or a product is a category
+        try:
+            columns[name], remarks[name] = [category_column(name, levels_of(table, name))], ONE_HOT
+        except (LeftOut, InputError):
+            remarks[name] = IDS
+
+    followed = [] if is_random else [parts[0] for parts in columns.values() if is_time_axis(table, parts[0])]
+    if len(followed) < len(columns):
+        for column in followed:
+            del columns[column.name]
+            remarks[column.name] = "Left out as times that rise or fall with the rows"
+        axis = axis or max(followed, key=lambda column: column.kind == "date", default=None)
+    if axis is not None:
+        remarks.pop(axis.name, None)
+        columns[axis.name] = [] if axis.name in dropped else calendar_columns(table, axis)
+
+    if group is not None and is_random:
+        remarks[group] = IDS
+        group = None
+    features = tuple(column for name in table.columns for column in columns.get(name, ()))
+    notices = _describe_ties(table, group, axis, features) + _describe_remarks(remarks)
+    if not features:
         raise InputError(" ".join(["the table has no column to learn from, besides the label.", *notices]))
-    layout = TableLayout(tuple(table.columns), label, tuple(columns), table.has_header, table.decimal_mark)
-    return layout, notices
+    names = tuple(table.columns)
+    return TableLayout(names, label, features, table.has_header, table.decimal_mark, group, axis), notices
 
 
-def _listed(names: list[str], most: int = 12) -> str:
-    return name_some(names[:most], most) + f" and {len(names) - most:,} more" * (len(names) > most)
+def _claim_to_group(table: Table, name: str) -> tuple[bool, bool, int]:
+    """Of two ids of individuals, the coarser holds the finer out with it. Of other ids, the coarser is a category."""
+    count, is_individual = int(group_codes(table, name).max()), names_an_individual(name)
+    return is_individual, names_an_id(name), -count if is_individual else count
 
 
-def _learn_column(table: Table, name: str) -> tuple[Column, str]:
-    cells = table.columns[name]
-    if pa.types.is_nested(cells.type) or "binary" in str(cells.type) or isinstance(cells.type, pa.BaseExtensionType):
-        raise _LeftOut("Left out as neither numbers nor text")
-    if pa.types.is_temporal(cells.type):
-        return _date_column(name, typed_seconds(cells), ISO)
-    if pa.types.is_dictionary(cells.type):
-        return _category_column(name, Texts.of(cells)), "One-hot encoded"
-
-    numbers = read_numbers(table, name)
-    if not numbers.stray.any():
-        return _number_column(name, numbers.values), ""
-    texts = Texts.of(cells)
-    if _has_only_stray_words(numbers, texts):
-        return _number_column(name, numbers.values), ""
-    dates = np.array([looks_like_date(text) for text in texts.values])
-    if 2 * texts.counts[dates].sum() > texts.counts[~texts.among(NO_NUMBER)].sum():
-        return _written_date_column(name, texts, dates)
-    is_mixed = np.count_nonzero(~np.isnan(numbers.values)) > numbers.stray.sum()
-    return _category_column(name, texts), "One-hot encoded" + ", as they mix numbers and words" * bool(is_mixed)
+def _describe_ties(table: Table, group: str | None, axis: Column | None, features: tuple[Column, ...]) -> list[str]:
+    lines = []
+    if group is not None:
+        count = len(np.unique(group_codes(table, group)))
+        lines.append(f"Group column: {name_some([group])} ({count:,} groups); it is no feature.")
+    if axis is not None:
+        parts = dict.fromkeys(column.kind.split()[0] for column in features if column.name == axis.name)
+        use = f"only its {' and '.join(parts)} {'are' if len(parts) > 1 else 'is'} learned from"
+        lines.append(f"Time column: {name_some([axis.name])}; {use if parts else 'it is no feature'}.")
+    return lines
 
 
-def _has_only_stray_words(numbers: Numbers, texts: Texts) -> bool:
-    """Tell numbers with slips among them from levels such as 0, 1, 2, `3+`, and from codes such as 250, `V45`."""
-    are_numbers = ~np.isnan(numbers.values)
-    words, distinct_numbers = np.unique(texts.codes[numbers.stray]), len(np.unique(numbers.values[are_numbers]))
-    if are_numbers.sum() <= numbers.stray.sum() and distinct_numbers <= _FEW_LEVELS * len(words):
-        return False
-    are_levels = distinct_numbers <= _FEW_LEVELS and texts.counts[words].max() >= max(3, len(texts.codes) / 50)
-    codes = sum(re.match(r"[A-Z].*\d", texts.values[word]) is not None for word in words)
-    return not are_levels and codes <= _FEW_LEVELS
-
-
-def _number_column(name: str, values: Array) -> Column:
-    known = _known(values)
-    if np.all(known == np.rint(known)):
-        distinct = len(np.unique(known))
-        is_counter = distinct == len(values) >= 10 and np.ptp(known) < 1.1 * distinct
-        if is_counter or name.lower() == "id" or (_ID_NAME.fullmatch(name) and distinct > 0.9 * len(known)):
-            raise _LeftOut(_IDS)
-    return Column(name, "number", float(np.median(known)))
-
-
-def _written_date_column(name: str, texts: Texts, dates: Array) -> tuple[Column, str]:
-    formats = fitting_formats([text for text, is_date in zip(texts.values, dates, strict=True) if is_date])
-    if len(formats) != 1:
-        fault = "may have the day or the month first" if formats else "follow no one format"
-        raise _LeftOut(f"Left out as dates that {fault} (2024-01-31 is always read)")
-    return _date_column(name, parse_dates(texts.values, formats[0])[texts.codes], formats[0])
-
-
-def _date_column(name: str, seconds: Array, form: str) -> tuple[Column, str]:
-    return Column(name, "date", float(np.median(_known(seconds))), date_format=form), "Dates or times, used as numbers"
-
-
-def _category_column(name: str, texts: Texts) -> Column:
-    spellings: dict[str, str] = {}
-    filled = 0
-    for text, count in zip(texts.values, texts.counts.tolist(), strict=True):
-        key = category_key(text)
-        spellings.setdefault(key, text if key else "")
-        filled += count if key else 0
-    distinct = len(spellings) - ("" in spellings)
-    if not distinct:
-        raise _LeftOut(_EMPTY)
-    if distinct == len(texts.codes) >= 8 or (distinct > 20 and 2 * distinct > filled):
-        raise _LeftOut("Left out as ids or free text, since values seldom repeat")
-    if distinct > MAX_CATEGORIES:
-        raise InputError(
-            f"column {name_some([name])} has {distinct:,} categories, above the limit of {MAX_CATEGORIES:,}; "
-            "leave it out with --drop"
-        )
-    return Column(name, "category", categories=tuple(spellings[key] for key in sorted(spellings)))
-
-
-def _known(values: Array) -> Array:
-    if np.isnan(values).all():
-        raise _LeftOut(_EMPTY)
-    known: Array = values[np.isfinite(values)]
-    return known if len(known) else np.zeros(1)  # encoding refuses infinity, and names the line
+def _describe_remarks(remarks: dict[str, str], most: int = 12) -> list[str]:
+    names_by_remark: defaultdict[str, list[str]] = defaultdict(list)
+    for name, remark in remarks.items():
+        names_by_remark[remark].append(name)
+    return [
+        f"{remark}: {name_some(names[:most], most)}" + f" and {len(names) - most:,} more" * (len(names) > most) + "."
+        for remark, names in names_by_remark.items()
+        if remark
+    ]

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from memetic.data.errors import InputError
 from memetic.data.tables.table import Table, first_row
-from memetic.data.tables.text import NO_NUMBER, Texts
+from memetic.data.tables.text import MISSING, NO_NUMBER, Texts
 from memetic.data.types import Array
 
 _SYMBOLS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
@@ -27,6 +27,7 @@ _NUMBER = {
     )
     for mark, group in _GROUPING.items()
 }
+_FLAGS = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
 _NO_NUMBER = pa.array(sorted(NO_NUMBER))
 
 
@@ -67,6 +68,13 @@ def read_numbers(table: Table, name: str) -> Numbers:
     texts = Texts.of(cells)
     values = parse_distinct(table, name, texts)
     return Numbers(values[texts.codes], (np.isnan(values) & ~texts.among(NO_NUMBER))[texts.codes])
+
+
+def read_flags(table: Table, name: str) -> Numbers:
+    """Read true and false as 1 and 0."""
+    texts = Texts.of(table.columns[name])
+    values = np.array([_FLAGS.get(text.lower(), math.nan) for text in texts.values])
+    return Numbers(values[texts.codes], (np.isnan(values) & ~texts.among(MISSING))[texts.codes])
 
 
 def parse_distinct(table: Table, name: str, texts: Texts) -> Array:

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 
 from memetic.data.errors import InputError
 from memetic.data.source import Source
-from memetic.data.tables.table import Table, TableFile, distinct_names
+from memetic.data.tables.table import Table, TableFile, distinct_names, without_views
 from memetic.data.types import Array
 
 
@@ -21,12 +21,15 @@ def read_parquet(source: Source) -> TableFile:
     # pandas stores a frame's index as its last columns, where it would pass for the label.
     order = sorted(range(stored.num_columns), key=lambda at: stored.field(at).name not in index)
     kept = stored.select([at for at in order if not stored.field(at).name.startswith("__index_level_")])
-    table = Table(dict(zip(distinct_names(kept.column_names), kept.columns, strict=True)))
+    table = Table(
+        dict(zip(distinct_names(kept.column_names), map(without_views, kept.columns), strict=True)), is_typed=True
+    )
     if not len(table):
         raise InputError("the file has no data rows")
 
     def copy_rows(positions: Array, path: Path) -> None:
         with path.open("wb") as subset:
-            pq.write_table(stored.take(positions), subset)
+            rows = pa.concat_tables(stored.slice(at, 1) for at in positions)  # `take` lacks some types
+            pq.write_table(rows.combine_chunks(), subset)
 
     return TableFile(table, ".parquet", copy_rows)

@@ -1,6 +1,5 @@
 """From a table file to features and labels."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from memetic.data.errors import InputError
 from memetic.data.formats import Format
 from memetic.data.labels import name_some
+from memetic.data.roles import Roles
 from memetic.data.schema import Column, Schema, TableLayout
 from memetic.data.source import Source
 from memetic.data.tables.arff import read_arff
@@ -18,6 +18,7 @@ from memetic.data.tables.numbers import read_numbers
 from memetic.data.tables.parquet import read_parquet
 from memetic.data.tables.table import Table, TableFile, first_row
 from memetic.data.tables.target import Target, learn_target, match_target
+from memetic.data.tables.ties import ties_of
 from memetic.data.types import Array, Matrix
 
 
@@ -28,6 +29,9 @@ class Encoded(NamedTuple):
     positions: Array
     schema: Schema
     notices: list[str]
+    weights: Array | None
+    groups: Array | None
+    times: Array | None
 
 
 def read_table(source: Source, kind: Format, schema: Schema | None) -> TableFile:
@@ -36,9 +40,10 @@ def read_table(source: Source, kind: Format, schema: Schema | None) -> TableFile
     return read_arff(source) if kind == "arff" else read_parquet(source)
 
 
-def encode_training(table: Table, label: str | None, drop: Sequence[str]) -> Encoded:
-    dropped = {table.choose(name) for name in drop}
-    kept = [name for name in table.columns if name not in dropped]
+def encode_training(table: Table, roles: Roles) -> Encoded:
+    label, dropped = roles.label, {table.choose(name) for name in roles.drop}
+    ties = {table.choose(name) for name in (roles.group, roles.time) if name is not None}
+    kept = [name for name in table.columns if name not in dropped and name not in ties]
     if not kept:
         raise InputError("every column is dropped")
     name = kept[-1] if label is None else table.choose(label)
@@ -47,12 +52,14 @@ def encode_training(table: Table, label: str | None, drop: Sequence[str]) -> Enc
     notices = [] if table.has_header else ["The table has no header; its columns are numbered from 1."]
     notices.append(f"Label column: {name_some([name])}" + (" (the last; --label picks another)." if not label else "."))
 
-    target = learn_target(table, name)
+    target = learn_target(table, name, name in map(table.choose, roles.categorical))
     table, positions, skipped = _labelled_rows(table, target)
-    layout, decisions = learn_layout(table, name, dropped)
+    layout, decisions = learn_layout(table, name, roles)
     X, repairs = encode(table, layout)
     schema = Schema(X.shape[1], target.classes, spellings=target.spellings, table=layout)
-    return Encoded(X, target.y, target.labelled[positions], positions, schema, notices + skipped + decisions + repairs)
+    notices += [*target.notices, *skipped, *decisions, *repairs]
+    labelled = target.labelled[positions]
+    return Encoded(X, target.y, labelled, positions, schema, notices, table.weights, *ties_of(table, layout))
 
 
 def encode_later(table: Table, schema: Schema, keep_unlabelled: bool, ignore_labels: bool) -> Encoded:
@@ -69,7 +76,9 @@ def encode_later(table: Table, schema: Schema, keep_unlabelled: bool, ignore_lab
             aligned, positions, skipped = _labelled_rows(aligned, target)
             notices += skipped
     X, repairs = encode(aligned, layout)
-    return Encoded(X, y, labelled[positions], positions, schema, notices + repairs)
+    return Encoded(
+        X, y, labelled[positions], positions, schema, notices + repairs, aligned.weights, *ties_of(aligned, layout)
+    )
 
 
 def _labelled_rows(table: Table, target: Target) -> tuple[Table, Array, list[str]]:

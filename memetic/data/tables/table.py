@@ -22,13 +22,15 @@ _BATCH_CELLS = 200_000
 
 @dataclass(frozen=True)
 class Table:
-    """Text formats give columns of strings. A dictionary type marks a column that is declared categorical."""
+    """CSV gives columns of strings, which may hold anything. In a typed table, a dictionary type marks categories."""
 
     columns: dict[str, pa.ChunkedArray]
     lines: Array | None = None  # on which each row starts, in a text file
     rows: Array | None = None  # which of the original rows these are, if not all
     has_header: bool = True
     decimal_mark: str | None = "."  # None where the file does not show it
+    is_typed: bool = False
+    weights: Array | None = None  # of the rows, where the file gives any
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -38,8 +40,13 @@ class Table:
         row = row if self.rows is None else self.rows[row]
         return f"{f'row {row + 1}' if self.lines is None else f'line {self.lines[row]}'}, column {name_some([name])}"
 
+    def declares_text(self, name: str) -> bool:
+        kind = self.columns[name].type
+        return self.is_typed and is_text(kind.value_type if pa.types.is_dictionary(kind) else kind)
+
     def take(self, rows: Array) -> "Table":
-        return replace(self, columns={name: cells.take(rows) for name, cells in self.columns.items()}, rows=rows)
+        columns = {name: cells.take(rows) for name, cells in self.columns.items()}
+        return replace(self, columns=columns, rows=rows, weights=None if self.weights is None else self.weights[rows])
 
     def find(self, name: str) -> str | None:
         """Return the column of this name, or else the only one that differs from it just in case."""
@@ -104,6 +111,17 @@ def gather_columns(rows: Iterable[Sequence[str]], width: int) -> list[pa.Chunked
     if not chunks[0]:
         raise InputError("the file has no data rows")
     return [pa.chunked_array(column) for column in chunks]
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def without_views(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Few of Arrow's functions take a `string_view`."""
+    if pa.types.is_dictionary(cells.type) and pa.types.is_string_view(cells.type.value_type):
+        return cells.cast(pa.dictionary(cells.type.index_type, pa.large_string()))
+    return cells.cast(pa.large_string()) if pa.types.is_string_view(cells.type) else cells
 
 
 def first_row(where: Array) -> int:

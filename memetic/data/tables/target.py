@@ -11,8 +11,11 @@ from memetic.data.labels import MULTILABEL, find_classes, name_some, narrow_numb
 from memetic.data.schema import Label, Schema
 from memetic.data.tables.numbers import parse_distinct
 from memetic.data.tables.table import Table, first_row
-from memetic.data.tables.text import MISSING, Texts, comparable
+from memetic.data.tables.text import MISSING, NO_NUMBER, Texts, comparable, positions_among, tidy
 from memetic.data.types import Array
+
+_INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,14})")
+_KEEP_APART = "--categorical with this column makes a class of every spelling"
 
 
 @dataclass(frozen=True)
@@ -21,20 +24,26 @@ class Target:
     y: Array  # of those rows
     classes: tuple[Label, ...]
     spellings: tuple[str, ...]
+    notices: tuple[str, ...] = ()
 
 
-def learn_target(table: Table, name: str) -> Target:
+def learn_target(table: Table, name: str, is_categorical: bool = False) -> Target:
+    """Where the file declares the column as text, or the user as categorical, every spelling is a class."""
     texts = _texts(table, name)
-    present = ~texts.among(MISSING)
-    written = [text for text, is_present in zip(texts.values, present, strict=True) if is_present]
-    if written and all(re.fullmatch("[A-Z]{2}", text) for text in written):  # beside EU and AS, NA is a place
-        present |= np.array(texts.values) == "NA"
+    is_declared = is_categorical or table.declares_text(name)
+    if is_declared:
+        gaps = frozenset({""} if table.declares_text(name) else {"", "nan"} if table.is_typed else {"", "?"})
+        present = ~texts.among(gaps)
+        numbers = np.array([int(text) if _INTEGER.fullmatch(text) else np.nan for text in texts.values])
+        are_numbers = not np.isnan(numbers[present]).any() and len(set(numbers[present])) == present.sum()
+    else:
+        numbers = parse_distinct(table, name, texts)
+        present = ~texts.among(MISSING) | _are_classes_named_like_gaps(texts, numbers)
+        are_numbers = not np.isnan(numbers[present]).any()
     if not present.any():
         raise InputError(f"the label column {name_some([name])} is empty; choose another with --label")
 
     labelled = present[texts.codes]
-    numbers = parse_distinct(table, name, texts)
-    are_numbers = not np.isnan(numbers[present]).any()
     values = narrow_numbers(np.where(present, numbers, 0)) if are_numbers else np.array(texts.values, dtype=object)
     y = values[texts.codes[labelled]]
     try:
@@ -43,20 +52,24 @@ def learn_target(table: Table, name: str) -> Target:
             raise InputError("nearly every row has a value of its own, so these are no classes")
     except InputError as error:
         raise InputError(f"the label column {name_some([name])}: {error}; choose another with --label") from None
-    if not are_numbers:
-        _require_one_spelling(table, name, texts, present)
+    notices = [] if is_declared else _check_spellings(table, name, texts, present, values if are_numbers else None)
+    if words := [texts.values[at] for at in np.flatnonzero(~present) if texts.values[at].isalpha()]:
+        notices += [f"Taken as no label: {name_some(words)} ({_KEEP_APART})."] * (not are_numbers)
     spellings = {values[at]: texts.values[at] for at in np.flatnonzero(present)[::-1]}
-    return Target(labelled, y if are_numbers else y.astype(str), tuple(classes), tuple(spellings[c] for c in classes))
+    y = y if are_numbers else y.astype(str)
+    return Target(labelled, y, tuple(classes), tuple(spellings[c] for c in classes), tuple(notices))
 
 
 def match_target(table: Table, name: str, schema: Schema) -> Target:
-    """Read labels as the classes of training, and refuse any other."""
+    """Read labels as the classes of training. A gap or a placeholder is no label, and any other is refused."""
     texts = _texts(table, name)
-    by_text = {comparable(str(label)): at for at, label in enumerate(schema.classes)}
+    tidied = Texts(list(map(tidy, texts.values)), texts.codes)
+    codes = positions_among(texts.values, list(map(str, schema.classes)), [str, tidy, lambda t: comparable(tidy(t))])
     by_value = {label: at for at, label in enumerate(schema.classes)}
-    readings = zip(texts.values, parse_distinct(table, name, texts), strict=True)
-    codes = np.array([by_text.get(comparable(text), by_value.get(number, -1)) for text, number in readings])
-    unknown = (codes < 0) & ~texts.among(MISSING)
+    codes = np.where(codes >= 0, codes, [by_value.get(number, -1) for number in parse_distinct(table, name, tidied)])
+    # Beside a class `Null`, `null` is still a gap.
+    codes[tidied.among(MISSING) & ~np.isin(tidied.values, [tidy(str(label)) for label in schema.classes])] = -1
+    unknown = (codes < 0) & ~tidied.among(NO_NUMBER)
     if unknown.any():
         place = table.place(name, first_row(unknown[texts.codes]))
         raise UnknownLabels(f"{place}: {schema.describe_unknown([texts.values[at] for at in np.flatnonzero(unknown)])}")
@@ -66,19 +79,37 @@ def match_target(table: Table, name: str, schema: Schema) -> Target:
 
 def _texts(table: Table, name: str) -> Texts:
     try:
-        return Texts.of(table.columns[name])
+        return Texts.of(table.columns[name], verbatim=table.declares_text(name))
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
         fault = MULTILABEL if pa.types.is_nested(table.columns[name].type) else "it holds neither numbers nor text"
         raise InputError(f"the label column {name_some([name])}: {fault}") from error
 
 
-def _require_one_spelling(table: Table, name: str, texts: Texts, present: Array) -> None:
-    """Refuse `yes` beside `Yes` or `yes.`: to make two classes of them is probably wrong, and one is a guess."""
-    seen: dict[str, int] = {}
+def _are_classes_named_like_gaps(texts: Texts, numbers: Array) -> Array:
+    """No program writes a gap as `Na` or `Null`; and beside EU and AS, NA is a place."""
+    others = ~texts.among(MISSING)
+    if not np.isnan(numbers[others]).any():
+        return np.zeros(len(others), dtype=bool)
+    are_codes = all(re.fullmatch("[A-Z]{2}", texts.values[at]) for at in np.flatnonzero(others))
+    return np.array([(text.isalpha() and text.istitle()) or (are_codes and text == "NA") for text in texts.values])
+
+
+def _check_spellings(table: Table, name: str, texts: Texts, present: Array, numbers: Array | None) -> list[str]:
+    """Refuse `yes` beside `Yes`, or `1.1` beside `1.10`: to make two classes is as much a guess as to make one.
+
+    Return a line on the spellings of whole numbers, such as `1` and `1.0`, which are one class.
+    """
+    seen: dict[object, int] = {}
+    merged = []
     for code in np.flatnonzero(present)[np.argsort(-texts.counts[present], kind="stable")]:
-        usual = seen.setdefault(comparable(texts.values[code].rstrip(".")), code)
-        if usual != code:
+        text = texts.values[code]
+        usual = texts.values[seen.setdefault(comparable(text.rstrip(".")) if numbers is None else numbers[code], code)]
+        if usual == text:
+            continue
+        if numbers is None or numbers[code] % 1 or any(re.match(r"0\d", each) for each in (text, usual)):
             raise InputError(
-                f"{table.place(name, first_row(texts.codes == code))}: the label {name_some([texts.values[code]])} "
-                f"is nearly {name_some([texts.values[usual]])}; spell them alike, or clearly apart"
+                f"{table.place(name, first_row(texts.codes == code))}: the label {name_some([text])} "
+                f"is nearly {name_some([usual])}; spell them alike, or {_KEEP_APART}"
             )
+        merged.append(f"{text} as {usual}")
+    return [f"Labels read as one class: {name_some(merged)}."] if merged else []

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,17 +22,22 @@ _PLAIN_NUMBER = re.compile(r"[-+]?\d+\.\d*")
 
 @dataclass(frozen=True)
 class Texts:
-    """A column as its distinct tidied texts, in order of first appearance, and each row's position among them."""
+    """A column as its distinct texts, in order of first appearance, and each row's position among them."""
 
     values: list[str]
     codes: Array
 
     @classmethod
-    def of(cls, cells: pa.ChunkedArray) -> "Texts":
+    def of(cls, cells: pa.ChunkedArray, verbatim: bool = False) -> "Texts":
+        """The texts are tidied, unless `verbatim`. A null or blank cell is "" either way."""
         encoded = pc.fill_null(cells.cast(pa.large_string()), "").combine_chunks().dictionary_encode()
+        written = cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
+        return written.mapped((lambda text: text if text.strip() else "") if verbatim else tidy)
+
+    def mapped(self, change: Callable[[str], str]) -> "Texts":
         positions: dict[str, int] = {}
-        merged = [positions.setdefault(tidy(text), len(positions)) for text in encoded.dictionary.to_pylist()]
-        return cls(list(positions), np.array(merged, dtype=np.int32)[encoded.indices.to_numpy()])
+        merged = [positions.setdefault(change(text), len(positions)) for text in self.values]
+        return Texts(list(positions), np.array(merged, dtype=np.int32)[self.codes])
 
     @property
     def counts(self) -> Array:
@@ -60,3 +66,16 @@ def comparable(text: str) -> str:
 
 def category_key(text: str) -> str:
     return "" if text.lower() in MISSING else comparable(text)
+
+
+def positions_among(texts: Sequence[str], known: Sequence[str], forms: Sequence[Callable[[str], str]]) -> Array:
+    """Return each text's position in `known`, or -1: under the first of `forms` in which it equals exactly one."""
+    found = np.full(len(texts), -1, dtype=np.int32)
+    for form in forms:
+        if (found >= 0).all():
+            break
+        places: dict[str, int] = {}
+        for at, key in enumerate(map(form, known)):
+            places[key] = -1 if key in places else at
+        found[found < 0] = [places.get(form(texts[at]), -1) for at in np.flatnonzero(found < 0).tolist()]
+    return found

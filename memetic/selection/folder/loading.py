@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from memetic.data.counters import without_counters
 from memetic.data.errors import InputError
 from memetic.data.scaler import Scaler
 from memetic.data.schema import Schema
-from memetic.data.types import Array
 from memetic.selection.folder.record import (
     FORMAT,
     RECORD,
@@ -41,14 +41,8 @@ class StoredSelection(Selection):
     schema: Schema
     folder: Path
 
-    def predict(self, X: Any) -> Array:
-        return super().predict(self._encoded(X))
-
-    def decision_function(self, X: Any) -> Array:
-        return super().decision_function(self._encoded(X))
-
-    def predict_proba(self, X: Any) -> Array:
-        return super().predict_proba(self._encoded(X))
+    def encode(self, X: Any) -> Any:
+        return without_counters(super().encode(X), self.schema)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Copy the folder's files."""
@@ -59,16 +53,6 @@ class StoredSelection(Selection):
             for file in self.folder.iterdir():
                 if file.name in names:
                     shutil.copyfile(file, stage / file.name)
-
-    def _encoded(self, X: Any) -> Any:
-        are_features = isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and X.shape[1:] == (self.schema.width,)
-        if self.schema.table is None or are_features or sparse.issparse(X):
-            return X
-        import pandas as pd  # slow to load, and only tables need it
-
-        from memetic.data.tables.frames import encode_frame
-
-        return encode_frame(X if hasattr(X, "columns") else pd.DataFrame(X), self.schema.table)
 
 
 def load(path: str | PathLike[str]) -> StoredSelection:
@@ -130,5 +114,6 @@ def _assemble(folder: Path, record: dict[str, Any], scaling: str, texts: dict[st
         subset_X=sparse.csr_array((0, schema.width)),
         subset_y=classes[:0],
         schema=schema,
+        layout=schema.table,
         folder=folder.absolute(),
     )

@@ -26,7 +26,7 @@ def format_record(selection: Selection, schema: Schema, files: Collection[str], 
     """One line for each key: readable, and quick to write however many rows the frontier holds."""
     numbering, suspects = Numbering.of(selection), selection.suspects
     record = {
-        "format": 2 if selection.scaler.bends else 1,
+        "format": 2 if selection.scaler.bends else schema.format,
         "svc": selection.svc_params,
         "labels": schema.classes,
         "libsvm_labels": numbering.labels,

@@ -23,7 +23,7 @@ FILES = ("subset.scaled", BY_CLASS, "indices.txt", RANGE, BENT, "model", "suspec
 
 def save(selection: Selection, path: str | PathLike[str], overwrite: bool) -> None:
     """`Selection.save`."""
-    schema = Schema(selection.scaler.width, tuple(selection.classes))
+    schema = Schema(selection.scaler.width, tuple(selection.classes), table=selection.layout)
     labels = selection.subset_y
     if isinstance(schema.classes[0], str | bool):
         labels = np.searchsorted(selection.classes, labels)

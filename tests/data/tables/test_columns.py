@@ -61,10 +61,10 @@ def test_levels_that_mix_numbers_and_words_are_categories(read):
 )
 def test_dates_become_seconds_however_they_are_written(read, form):
     text = table([moment.strftime(form) for moment in MOMENTS])
-    data = read(text, "train")
+    data = read(text, "train", split="random")
     assert data.X[:, 0].tolist() == [moment.timestamp() for moment in MOMENTS]
     assert "'c'" in says(data, "Dates or times, used as numbers")
-    iso = read(table([moment.date() for moment in MOMENTS]), "iso")
+    iso = read(table([moment.date() for moment in MOMENTS]), "iso", split="random")
     assert np.array_equal(read(text, schema=iso.schema).X, data.X)
     assert np.array_equal(read(table([MOMENTS[0].strftime(form)]), schema=data.schema).X, data.X[:1])
 
@@ -98,7 +98,7 @@ def test_ids_are_left_out_and_not_needed_later(read, name, cells):
 
 @pytest.mark.parametrize(
     ("name", "cells"),
-    [("yearID", [1990 + row // 3 for row in range(30)]), ("paid", [row * 977 % 1009 for row in range(30)])],
+    [("yearID", [1990 + row * 7 % 12 for row in range(30)]), ("paid", [row * 977 % 1009 for row in range(30)])],
 )
 def test_measurements_are_not_taken_for_ids(read, name, cells):
     assert read(table(cells, name)).schema.feature_names == (name, "x")

@@ -10,7 +10,7 @@ from memetic.data.errors import InputError
 from memetic.data.tables.frames import encode_frame
 
 CSV = "size,city,member,day,y\n1,Oslo,true,1970-01-02,a\n,,false,1970-01-04,b\n4,Rome,true,,a\n"
-X = [[1, 0, 1, 0, 0, 1, 86_400], [2.5, 1, 0, 0, 1, 0, 259_200], [4, 0, 0, 1, 0, 1, 172_800]]
+X = [[1, 0, 1, 0, 1, 86_400], [2.5, 1, 0, 0, 0, 259_200], [4, 0, 0, 1, 1, 172_800]]
 
 
 @pytest.fixture
