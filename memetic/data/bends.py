@@ -1,6 +1,7 @@
 """Rising piecewise-linear functions that tame a column before it is standardized."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
@@ -42,6 +43,9 @@ class Bend:
 
 def clip_outliers(feature: int, sample: Array, deviation: float) -> Bend | None:
     """A clip just outside the bulk of a sorted `sample`, if outliers make up most of the whole column's `deviation`."""
+    lower, median, upper = sample[len(sample) // 4], sample[len(sample) // 2], sample[3 * len(sample) // 4]
+    if deviation < FLATTENED * min(median - lower, upper - median):
+        return None  # quickly, as for most columns: no clip narrows a column to less than its middle
     starts = np.flatnonzero(np.r_[True, sample[1:] != sample[:-1]])
     levels = sample[starts]
     # By the root of its count, no repeated value passes for the bulk: neither a sentinel nor a heap of zeros.
@@ -59,10 +63,14 @@ def clip_outliers(feature: int, sample: Array, deviation: float) -> Bend | None:
 
 
 def follow_quantiles(feature: int, sample: Array) -> Bend:
-    """Each value's rank in a sorted `sample`. Equal values get the middle of their ranks."""
+    """Each value's rank in a sorted `sample`, as a normal score. Equal values get the middle of their ranks.
+
+    Plain ranks would crowd the tails, where a rare class often lies.
+    """
     knots = np.unique(sample[(LEVELS * (len(sample) - 1)).round().astype(int)])
     ranks = (np.searchsorted(sample, knots) + np.searchsorted(sample, knots, "right")) / (2 * len(sample))
-    return Bend.through(feature, knots, ranks, RANKED)
+    scores = list(map(NormalDist().inv_cdf, (0.005 + 0.99 * ranks).tolist()))
+    return Bend.through(feature, knots, np.array(scores), RANKED)
 
 
 def _reach(distances: Array, tail: float, step: float, few: int) -> float:

@@ -5,17 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from memetic.data.arrays import CHUNK_VALUES, dense, spans
-from memetic.data.bends import FLATTENED, Bend, clip_outliers, follow_quantiles
+from memetic.data.bends import Bend, clip_outliers, follow_quantiles
 from memetic.data.columns import WIDE, Statistics, columns_worth_keeping, describe, keep_columns
 from memetic.data.errors import InputError
 from memetic.data.scaler import Scaler
+from memetic.data.shared_scale import share_scale
 from memetic.data.types import Array, Matrix
 
 SCALINGS = ("auto", "linear", "standard", "minmax", "none")
 LEAST, MOST = 1e-15, 1e15  # for the largest scaled value, or sums of squares leave the range of float32
 LEAST_SAMPLE, MOST_SAMPLE = 256, 4096  # rows from which quantiles are taken
-UNLIKE_RANKS, FAR_FROM_RANKS = 0.95, 0.9  # a column's correlation with its ranks; a normal one has 0.98
-SOME_COLUMNS, MANY_COLUMNS = 8, 32  # the least that may be of one kind, and that clearly can
+UNLIKE_RANKS, FAR_FROM_RANKS = 0.95, 0.9  # a column's correlation with its ranks' scores; an even one has 0.98
 
 
 def fit_scaler(X: Matrix, rows: Array, scaling: str) -> Scaler:
@@ -45,12 +45,13 @@ def propose_scalers(X: Matrix, rows: Array, scaling: str) -> list[Scaler]:
     sample = _sample(X, rows, columns[graded])
     ordered = dict(zip(graded.tolist(), np.sort(sample), strict=True)) if scaling == "auto" else {}
     clips = {j: bend for j, values in ordered.items() if (bend := clip_outliers(j, values, stats.deviation[j]))}
-    scalers = [_standardized(unscaled, stats, keeps_zeros, clips, ordered)]
-    if len(graded) <= WIDE and (ranks := _ranks(ordered, clips)):
-        scalers.append(_standardized(unscaled, stats, keeps_zeros, clips | ranks, ordered))
-    if len(graded) >= max(SOME_COLUMNS, 0.9 * np.count_nonzero(stats.high > stats.low)):
-        return _with_one_scale(scalers, stats, graded, sample)
-    return scalers
+    plain = _standardized(unscaled, stats, keeps_zeros, clips, ordered)
+    shared, is_clear = share_scale(plain, stats, graded, sample)
+    if shared and is_clear:
+        return [shared, plain]
+    ranks = _ranks(ordered, clips) if len(graded) <= WIDE else {}
+    ranked = _standardized(unscaled, stats, keeps_zeros, clips | ranks, ordered) if ranks else None
+    return [scaler for scaler in (plain, ranked, shared) if scaler]
 
 
 def _keeps_zeros(stats: Statistics) -> Array:
@@ -92,42 +93,6 @@ def _standardized(
     spread = np.where(as_given, np.maximum(1, np.maximum(stats.high, -stats.low)), stats.deviation)
     scaler = _linear(unscaled, stats, np.where(as_given, 0, stats.mean), spread)
     return replace(scaler, bends=tuple(bends[j] for j in sorted(bends)))
-
-
-def _with_one_scale(scalers: list[Scaler], stats: Statistics, graded: Array, sample: Array) -> list[Scaler]:
-    """Add a scaler that keeps the columns' relative sizes, if they look of one kind: first, if they clearly are."""
-    usual = np.median((stats.high - stats.low)[graded])
-    low, high, mean, deviation = (field.copy() for field in (stats.low, stats.high, stats.mean, stats.deviation))
-    clips = [bend for bend in scalers[0].bends if high[bend.feature] - low[bend.feature] > FLATTENED * usual]
-    units = np.ones(len(low))  # of the input, in one unit of a bent column
-    for bend in clips:
-        j, values = bend.feature, sample[np.searchsorted(graded, bend.feature)]
-        low[j], high[j] = bend.knots[[0, -1]]
-        values[:] = values.clip(low[j], high[j])
-        units[j], mean[j], deviation[j] = high[j] - low[j], bend(values).mean(), values.std()
-    ranges, deviations = (high - low)[graded], deviation[graded]
-    if ranges.max() > 10 * np.median(ranges) or np.quantile(ranges, 0.25) < np.median(ranges) / 10:
-        return scalers
-    if deviations.max() < 1.5 * np.quantile(deviations, 0.1):
-        return scalers  # it would be the standardized one again
-    varies, is_sparse = stats.high > stats.low, stats.filled.mean() < 0.5
-    slope = varies * units / np.sqrt(np.mean(deviations**2))
-    shared = replace(scalers[0], offset=mean * (varies & (not is_sparse)), slope=slope, bends=tuple(clips))
-    is_clear = len(graded) >= MANY_COLUMNS and _are_of_one_kind(sample, low[graded], high[graded])
-    return [shared, scalers[0]] if is_clear else [*scalers, shared]
-
-
-def _are_of_one_kind(sample: Array, low: Array, high: Array) -> bool:
-    """Pixels share their bounds, embeddings have rows of one length, and a spectrum's neighbours move together."""
-    bottom, top = np.median(low), np.median(high)
-    slack = 0.05 * (top - bottom)
-    share_bounds = np.mean((low < bottom + slack) & (high > top - slack)) > 0.5 and np.ptp([low, high]) < 22 * slack
-    lengths = np.linalg.norm(sample, axis=0)
-    centred = sample - sample.mean(axis=1, keepdims=True)
-    have_one_length = lengths.std() < 0.01 * np.sqrt((centred**2).sum(axis=0).mean())
-    norms = np.linalg.norm(centred, axis=1)
-    move_together = np.mean((centred[1:] * centred[:-1]).sum(axis=1) > 0.9 * norms[1:] * norms[:-1]) > 0.75
-    return bool(share_bounds or have_one_length or move_together)
 
 
 def _linear(unscaled: Scaler, stats: Statistics, offset: Array, spread: Array) -> Scaler:

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy import sparse
 
-from memetic.data.arrays import dense
 from memetic.data.near_copies import link_near_copies, project
 from memetic.data.rows import ScaledRows
 from memetic.data.sampling import fingerprints
@@ -74,8 +73,9 @@ def _recurs(scaled: ScaledRows, rows: Array, labels: Array, exact: Array) -> Arr
     """
     is_common, firsts = np.bincount(exact) > max(COMMON_ROWS, COMMON_SHARE * len(rows)), _one_of_each(exact)
     if is_common.any():
-        sample = np.sort(dense(scaled[rows[firsts[: FEW_LEVELS**2]]]), axis=0)
-        if np.count_nonzero(np.diff(sample, axis=0), axis=0).max() >= FEW_LEVELS:
+        cells = sparse.coo_array(scaled[rows[firsts[: FEW_LEVELS**2]]])
+        columns = np.unique(np.c_[cells.col, cells.data], axis=0)[:, 0].astype(np.int64)  # once for each level
+        if np.bincount(columns, minlength=1).max() > FEW_LEVELS:
             is_common &= np.bincount(exact, labels != labels[firsts][exact]) > 0
     return is_common[exact]
 

@@ -102,9 +102,7 @@ def test_a_bent_result_is_scaled_for_libsvm_by_transform(command, write_libsvm, 
     assert "svm-scale" not in done.out
     paste(done.out.partition("# take another")[0])
     ours = np.array(command("predict", "out", "train").out.split(), float)
-    assert np.loadtxt("out/predictions.txt").tolist() == list(
-        map(float, command("predict", "out", "train").out.split())
-    )
+    assert np.loadtxt("out/predictions.txt").tolist() == ours.tolist()
 
 
 def test_every_command_works_as_pasted_whatever_the_files_are_called(command, write_libsvm, tmp_path, monkeypatch):
