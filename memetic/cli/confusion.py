@@ -3,26 +3,57 @@
 import numpy as np
 
 from memetic.cli.terminal import figure, indented, shortened, table
-from memetic.data.dataset import Dataset
+from memetic.data.blocks import Block
 from memetic.data.types import Array, Matrix
 from memetic.selection.folder.loading import StoredSelection
-from memetic.svm.scores import score_model
+from memetic.svm.scores import macro_auc, margins_and_votes
 
 MAX_MATRIX_CLASSES, MISTAKES_SHOWN = 30, 10
+MAX_MARGINS = 1 << 22  # kept for the AUC, which past that is the AUC of a sample
 
 
-def describe_predictions(stored: StoredSelection, data: Dataset, scaled: Matrix, predicted: Array) -> list[list[str]]:
-    """Sections for `terminal.show`."""
-    rows, n_classes = np.flatnonzero(data.labelled), len(stored.classes)
-    given, found = (np.searchsorted(stored.classes, labels) for labels in (np.asarray(data.y), predicted[rows]))
-    scores = score_model(stored.model, scaled[rows], given, np.ones(len(rows)))
-    counts = np.bincount(given * n_classes + found, minlength=n_classes**2).reshape(n_classes, n_classes)
-    names = list(map(shortened, stored.schema.spell_all(stored.classes)))
-    figures = f"accuracy {figure(scores.accuracy)}, balanced {figure(scores.balanced)}, AUC {figure(scores.auc)}"
-    headline = [f"{counts.trace():,} of {len(rows):,} labelled rows are right", f"  {figures}"]
-    if n_classes > MAX_MATRIX_CLASSES:
+class Tally:
+    """What the scores need of one block of rows after another."""
+
+    def __init__(self, stored: StoredSelection) -> None:
+        self._stored, n_classes = stored, len(stored.classes)
+        self._counts = np.zeros((n_classes, n_classes), np.int64)
+        self._sample: list[tuple[Array, Array, Array]] = []  # lots, labels and margins
+        self._share, self._rng = 1.0, np.random.default_rng(0)
+
+    def add(self, block: Block, scaled: Matrix, predicted: Array) -> None:
+        if block.y is None:
+            return
+        rows = np.flatnonzero(block.labelled)
+        given, found = (np.searchsorted(self._stored.classes, labels) for labels in (block.y, predicted[rows]))
+        np.add.at(self._counts, (given, found), 1)
+        lots = self._rng.random(len(rows))
+        if (drawn := lots < self._share).any():
+            margins = margins_and_votes(self._stored.model, scaled[rows[drawn]], given[drawn])[0]
+            self._sample.append((lots[drawn], given[drawn], margins))
+        while self._share * self._counts.sum() * (len(self._counts) - 1) > MAX_MARGINS:
+            self._share /= 2
+            lots, given, margins = map(np.concatenate, zip(*self._sample, strict=True))
+            self._sample = [(lots[lots < self._share], given[lots < self._share], margins[lots < self._share])]
+
+    def describe(self) -> list[list[str]]:
+        """Sections for `terminal.show`; none, if no row had a label."""
+        if not self._sample:
+            return []
+        _, given, margins = map(np.concatenate, zip(*self._sample, strict=True))
+        auc = figure(macro_auc(margins, given, np.ones(len(given))))
+        auc += f" (on a sample of {len(given):,})" * (self._share < 1)
+        return _describe(self._counts, auc, list(map(shortened, self._stored.schema.spell_all(self._stored.classes))))
+
+
+def _describe(counts: Array, auc: str, names: list[str]) -> list[list[str]]:
+    recalls = [row[own] / sum(row) if any(row) else None for own, row in enumerate(counts.tolist())]
+    balanced = float(np.mean([recall for recall in recalls if recall is not None]))
+    figures = f"accuracy {figure(counts.trace() / counts.sum())}, balanced {figure(balanced)}, AUC {auc}"
+    headline = [f"{counts.trace():,} of {counts.sum():,} labelled rows are right", f"  {figures}"]
+    if len(names) > MAX_MATRIX_CLASSES:
         return [headline, _commonest_mistakes(counts, names)]
-    lines = zip(names, counts.tolist(), scores.recall, strict=True)
+    lines = zip(names, counts.tolist(), recalls, strict=True)
     matrix = [
         ["", *names, "recall"],
         *([name, *map("{:,}".format, row), figure(recall)] for name, row, recall in lines),

@@ -1,22 +1,40 @@
 """How hot loops are compiled."""
 
 from collections.abc import Callable
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 # Enough freedom to vectorize sums, while infinities and NaN keep their meaning.
 VECTORIZE = {"reassoc", "contract", "nsz", "arcp"}
 
 
+class _Cache(FunctionCache):
+    """numba's own lets a cut-off file or a full disk end the program. A cache only saves time."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+
 def compiled(function: Callable[..., Any], *, reorder: bool = False) -> Callable[..., Any]:
     """Compile a serial function that releases the GIL, and cache its machine code where a folder is writable."""
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": VECTORIZE if reorder else False}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        return numba.njit(**options)(function)
+    dispatcher: Any = numba.njit(**options)(function)
+    with suppress(RuntimeError, OSError):  # no folder is writable
+        dispatcher._cache = _Cache(function)
+    return cast(Callable[..., Any], dispatcher)
 
 
 def generated(function: Callable[..., Any]) -> Callable[..., Any]:

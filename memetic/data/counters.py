@@ -31,6 +31,8 @@ def find_counters(X: Matrix) -> tuple[int, ...]:
     """Return the columns of a sparse matrix that count its rows, unless it has no others."""
     # A counter is zero only where it starts, so one of the first two rows has it.
     candidates = np.unique(X.indices[: X.indptr[min(2, X.shape[0])]])
+    if not len(candidates):
+        return ()
     look = X[:_LOOK]
     owners = np.searchsorted(candidates, look.indices).clip(max=len(candidates) - 1)
     is_whole = (look.data == np.rint(look.data)) & (look.data > 0) & np.isin(look.indices, candidates)

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from memetic.data.counters import find_counters, without_counters
 from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.formats import detect_format
-from memetic.data.labels import find_classes, narrow_numbers
+from memetic.data.labels import find_classes, name_some, narrow_numbers
 from memetic.data.libsvm import LibsvmFile, copy_rows, read_libsvm
 from memetic.data.roles import Roles
-from memetic.data.schema import Schema
+from memetic.data.schema import Schema, unseen_columns
 from memetic.data.source import Source, naming
 from memetic.data.types import Array, Matrix
 
@@ -76,32 +77,43 @@ def read_dataset(
         from memetic.data.tables import reading  # imports pandas and pyarrow, which are slow to load
 
         file = reading.read_table(source, kind, schema)
+        table = next(file.blocks(None))
         if schema is None:
-            encoded = reading.encode_training(file.table, roles)
+            encoded = reading.encode_training(table, roles)
         else:
-            encoded = reading.encode_later(file.table, schema, keep_unlabelled, ignore_labels)
+            encoded = reading.encode_later(table, schema, keep_unlabelled, ignore_labels)
         X, y, labelled, positions, schema, notices, *by_row = encoded
-        notices, name = file.notices + notices, f"subset{file.suffix}"
+        notices, name = file.notices() + notices, f"subset{file.suffix}"
         return Dataset(X, y, labelled, positions, schema, notices, name, False, source, file.copy_rows, *by_row)
 
 
-def _from_libsvm(source: Source, schema: Schema | None, keep_unlabelled: bool, ignore_labels: bool) -> Dataset:
-    file = read_libsvm(source)
-    if schema and schema.table and not schema.table.is_plain:
+def libsvm_rows(file: LibsvmFile, schema: Schema, ignore_labels: bool) -> tuple[Matrix, Array, Array, Array]:
+    """Return the features, the labels, which rows have one, and the file's indices that `schema` has no column for."""
+    if schema.table and not schema.table.is_plain:
         raise InputError("this is a LIBSVM file, but training was on a table; give a table with the same columns")
     labelled = ~np.isnan(file.labels) & (not ignore_labels)
-    if file.first_unlabelled_line and (schema is None or (labelled.any() and not keep_unlabelled)):
-        raise InputError(f"line {file.first_unlabelled_line}: the row has no label")
     y = narrow_numbers(file.labels[labelled])
-    if schema is None:
-        schema = _libsvm_schema(file, y)
-    elif unknown := sorted(set(np.unique(y).tolist()) - set(schema.classes)):
+    if unknown := sorted(set(np.unique(y).tolist()) - set(schema.classes)):
         raise UnknownLabels(schema.describe_unknown(unknown))
-
-    svm_scale_reads = file.svm_scale_reads and file.index_base == schema.index_base == 1
     X, dropped = file.take_matrix(schema.index_base, schema.width)
-    notices = [f"Columns dropped because training did not have them: {len(dropped):,}."] if len(dropped) else []
+    return without_counters(X, schema), y, labelled, dropped
+
+
+def _from_libsvm(source: Source, known: Schema | None, keep_unlabelled: bool, ignore_labels: bool) -> Dataset:
+    file = read_libsvm(source)
+    needs_labels = known is None or not (keep_unlabelled or ignore_labels or np.isnan(file.labels).all())
+    if file.first_unlabelled and needs_labels:
+        raise InputError(file.first_unlabelled)
+    schema = known or _libsvm_schema(file, narrow_numbers(file.labels))
+    svm_scale_reads = file.svm_scale_reads and file.index_base == schema.index_base == 1
+    X, y, labelled, dropped = libsvm_rows(file, schema, ignore_labels)
+    notices = unseen_columns(len(dropped))
+    if known is None and (counters := find_counters(X)):
+        schema = replace(schema, counters=counters)
+        X = without_counters(X, schema)
+        notices.append(f"Left out as row numbers: index {name_some([at + schema.index_base for at in counters])}.")
     labels, positions, copy = y if len(y) else None, np.arange(X.shape[0]), partial(copy_rows, source)
+    svm_scale_reads &= not schema.counters
     return Dataset(X, labels, labelled, positions, schema, notices, "subset.libsvm", svm_scale_reads, source, copy)
 
 

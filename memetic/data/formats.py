@@ -9,7 +9,7 @@ from memetic.data.source import Source
 Format = Literal["libsvm", "delimited", "arff", "parquet"]
 
 _SAMPLE = 1 << 16
-_LABEL = r"([-+]?\w*+\.?\w*+([-+]\d+)?|[\d,]+)"
+_LABEL = r"([-+]?\w*+\.?\w*+([-+]\d+)?|[\d,]+|\?+|N/A)"
 _PAIR = r"(qid|-?\d+):[-+.\w]*+(,\d+)?"
 _LIBSVM_LINE = re.compile(rf"({_LABEL}\s+)?{_PAIR}(\s+{_PAIR}|\s*$|\s*#)")
 _UNSUPPORTED = {
@@ -30,7 +30,7 @@ def detect_format(source: Source, expects_table: bool) -> Format:
     with source.open_text() as stream:
         sample = stream.read(_SAMPLE)
     if sample[:1000].count("\0") > 2 and "\0" in sample.partition("\n")[0]:
-        raise InputError("this is not text; give a LIBSVM, CSV, TSV, ARFF or Parquet file")
+        raise InputError("this is not text, nor Parquet; if it is damaged or unmarked UTF-16, save it as UTF-8")
 
     lines = [line for line in map(str.strip, sample.split("\n")) if line and line[0] not in "#%"]
     if source.suffix == ".arff" or (lines and lines[0].lower().startswith("@relation")):

@@ -1,7 +1,7 @@
 """LIBSVM files, read a block of lines at a time."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from io import TextIOWrapper
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from memetic.data.errors import InputError
-from memetic.data.libsvm_lines import line_at, parse_block, token_at
+from memetic.data.libsvm_lines import describe_unlabelled, parse_block, token_at
 from memetic.data.limits import MAX_CLASSES, MAX_LINE_LENGTH
 from memetic.data.source import Source
 from memetic.data.types import Array, Matrix
@@ -26,7 +26,7 @@ class LibsvmFile:
     entries: Matrix  # column j is file index j; zeros are stored as written
     labels: Array  # float64; NaN where a row has none
     spellings: dict[float, str]  # how each label is first written
-    first_unlabelled_line: int | None
+    first_unlabelled: str  # what to say of the first row without a label, if there is one
     svm_scale_reads: bool
 
     @property
@@ -47,31 +47,46 @@ class LibsvmFile:
 
 
 def read_libsvm(source: Source) -> LibsvmFile:
+    with source.open_text() as stream:
+        file = _gather(_blocks(stream))
+        is_plain = source.is_plain_file and stream.newlines in ("\n", "\r\n", ("\n", "\r\n"))
+    if file is None:
+        raise InputError("the file has no data rows")
+    return replace(file, svm_scale_reads=file.svm_scale_reads and is_plain and source.is_bare_utf_8)
+
+
+def libsvm_blocks(source: Source) -> Iterator[LibsvmFile]:
+    """Yield one run of rows after another, each as if it were a file."""
+    with source.open_text() as stream:
+        parts = filter(None, (_gather([block]) for block in _blocks(stream)))
+        if (first := next(parts, None)) is None:
+            raise InputError("the file has no data rows")
+        yield first
+        yield from parts
+
+
+def _gather(blocks: Iterable[tuple[bytes, int]]) -> LibsvmFile | None:
     # These grow in place, where joining a list of blocks would need the memory twice.
     labels, values = bytearray(), bytearray()
     indices: list[Array] = []
     ends = [np.zeros(1, np.int64)]
     spellings: dict[float, str] = {}
-    unlabelled_line, largest, plain = None, 0, source.is_plain_file
-    with source.open_text() as stream:
-        for text, first_line in _blocks(stream):
-            block = parse_block(text, first_line)
-            largest = max(largest, int(block.indices.max(initial=0)))
-            plain &= block.plain
-            ends.append(block.ends + len(values) // 8)
-            indices.append(block.indices.astype(_index_type(largest + 1)))
-            labels += block.labels.data
-            values += block.values.data
-            for label, row in zip(*np.unique(block.labels, return_index=True), strict=True):
-                if np.isnan(label):
-                    unlabelled_line = unlabelled_line or line_at(text, block.starts[row], first_line)
-                elif len(spellings) > MAX_CLASSES:
-                    break
-                elif label not in spellings:
-                    spellings[float(label)] = token_at(text, block.starts[row])
-        plain &= stream.encoding == "utf-8" and stream.newlines in ("\n", "\r\n", ("\n", "\r\n"))
+    unlabelled, largest, plain = "", 0, True
+    for text, first_line in blocks:
+        block = parse_block(text, first_line)
+        largest = max(largest, int(block.indices.max(initial=0)))
+        plain &= block.plain
+        ends.append(block.ends + len(values) // 8)
+        indices.append(block.indices.astype(_index_type(largest + 1)))
+        labels += block.labels.data
+        values += block.values.data
+        for label, row in zip(*np.unique(block.labels, return_index=True), strict=True):
+            if np.isnan(label):
+                unlabelled = unlabelled or describe_unlabelled(text, block.starts[row], first_line)
+            elif label not in spellings and len(spellings) <= MAX_CLASSES:
+                spellings[float(label)] = token_at(text, block.starts[row])
     if not labels:
-        raise InputError("the file has no data rows")
+        return None
 
     y = np.frombuffer(labels)
     kind = _index_type(max(largest + 1, len(values) // 8))
@@ -83,7 +98,7 @@ def read_libsvm(source: Source) -> LibsvmFile:
     entries = csr_array(arrays, shape=(len(y), largest + 1))
     fits_c = largest < C_INT_MAX and bool(np.all((y == np.rint(y)) & (abs(y) <= C_INT_MAX)))
     ends_safely = entries.indptr[-1] > entries.indptr[-2]  # svm-scale can run past a last line that is only a label
-    return LibsvmFile(entries, y, spellings, unlabelled_line, bool(plain and fits_c and ends_safely))
+    return LibsvmFile(entries, y, spellings, unlabelled, bool(plain and fits_c and ends_safely))
 
 
 def copy_rows(source: Source, positions: Array, path: Path) -> None:
@@ -112,7 +127,7 @@ def _blocks(stream: TextIOWrapper) -> Iterator[tuple[bytes, int]]:
         if len(text) - text.rfind("\n") - 1 + len(rest.rstrip("\n")) > MAX_LINE_LENGTH:
             line += text.count("\n")
             raise InputError(f"line {line}: longer than the limit of {MAX_LINE_LENGTH:,} characters")
-        block = (text + rest).encode(errors="surrogateescape")
+        block = (text + rest).encode()
         yield block if block.endswith(b"\n") else block + b"\n", line
         line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 

@@ -13,7 +13,7 @@ from memetic.data.labels import MULTILABEL, name_some
 from memetic.data.limits import MAX_INDEX
 from memetic.data.types import Array
 
-NEWLINE, SPACE, TAB, HASH, COLON, Q, I, D = b"\n \t#:qid"  # noqa: E741
+NEWLINE, SPACE, TAB, HASH, COLON, COMMA, QUERY, Q, I, D = b"\n \t#:,?qid"  # noqa: E741
 
 _TOKEN = re.compile(rb"[^ \t\n#]*")
 
@@ -22,7 +22,7 @@ _TOKEN = re.compile(rb"[^ \t\n#]*")
 class Block:
     """The data rows of some whole lines. Row r has the entries from `ends[r - 1]` to `ends[r]`, sorted by index."""
 
-    labels: Array  # NaN where a line starts with a feature
+    labels: Array  # NaN where a line starts with a feature or a placeholder
     starts: Array  # where each row begins in the text
     ends: Array
     indices: Array
@@ -62,6 +62,11 @@ def line_at(text: bytes, offset: int, first_line: int) -> int:
     return first_line + text.count(b"\n", 0, offset)
 
 
+def describe_unlabelled(text: bytes, offset: int, first_line: int) -> str:
+    fault = "the row has no label" if ":" in token_at(text, offset) else _explain(text, offset)
+    return f"line {line_at(text, offset, first_line)}: {fault}"
+
+
 def token_at(text: bytes, offset: int) -> str:
     token = _TOKEN.match(text, offset)
     assert token is not None
@@ -92,6 +97,13 @@ def _scan(
             continue
 
         token = at
+        if not in_row and (byte == QUERY or 97 <= byte | 32 <= 122):  # a word or `?` holds the label's place
+            while text[at] > SPACE and text[at] not in (HASH, COLON, COMMA):
+                at += 1
+            if text[at] not in (SPACE, NEWLINE, TAB, HASH):
+                return rows, entries, ordered, token
+            labels[rows], starts[rows], in_row = math.nan, token, True
+            continue
         is_qid = in_row and byte == Q and text[at + 1] == I and text[at + 2] == D
         index = 0
         if is_qid:

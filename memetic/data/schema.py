@@ -147,6 +147,11 @@ class Schema:
             raise InputError(f"the schema is not valid: a field is missing or of the wrong type ({error})") from error
 
 
+def unseen_columns(count: int) -> list[str]:
+    """A line on a later file's spare columns, if it has any."""
+    return [f"Columns dropped because training did not have them: {count:,}."] if count > 0 else []
+
+
 def _as_json(value: Any) -> Any:
     if is_dataclass(value):
         parts = {field.name: getattr(value, field.name) for field in fields(value)}

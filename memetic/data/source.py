@@ -1,8 +1,8 @@
 """An input file that can be read more than once, whether it is plain, compressed or a pipe."""
 
 import bz2
+import codecs
 import gzip
-import json
 import lzma
 import os
 import shutil
@@ -12,9 +12,13 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property, partial
 from io import TextIOWrapper
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+
+from charset_normalizer import from_bytes
 
 from memetic.data.errors import InputError
 
@@ -23,6 +27,10 @@ _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+# In order of preference. The library's own ranking takes some short UTF-8 files for Windows-1252.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_SAMPLE, _MOST_SAMPLES = 1 << 18, 64
+_NOT_ASCII = bytes(range(128, 256))
 
 
 class Source:
@@ -59,12 +67,26 @@ class Source:
             stream.seek(0)
             yield self._decompress(stream) if self._decompress else stream
 
+    @cached_property
+    def encoding(self) -> str:
+        with self.open() as stream:
+            samples = islice(iter(partial(stream.read, _SAMPLE), b""), _MOST_SAMPLES)
+            sample = next((sample for sample in samples if not sample.isascii()), b"")  # ASCII tells nothing
+        if len(sample) == _SAMPLE:  # never half a character
+            sample = sample[: len(sample.rstrip(_NOT_ASCII)) // 2 * 2]
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10) if sample else []
+        return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
+
+    @property
+    def is_bare_utf_8(self) -> bool:
+        return self.encoding == "utf_8" and self.head(3) != codecs.BOM_UTF8
+
     @contextmanager
     def open_text(self, newline: str | None = None) -> Iterator[TextIOWrapper]:
-        """Open as Unicode text without its byte order mark. Other bytes pass as surrogates."""
-        encoding = json.detect_encoding(self.head(4))
+        """Open as text, without its byte order mark."""
+        encoding = self.encoding.replace("utf_8", "utf_8_sig")
         with self.open() as stream:
-            yield TextIOWrapper(stream, encoding, errors="surrogateescape", newline=newline)
+            yield TextIOWrapper(stream, encoding, newline=newline)
 
     def head(self, size: int) -> bytes:
         with self.open() as stream:

@@ -43,6 +43,8 @@ def learn_column(table: Table, name: str, is_categorical: bool = False, may_be_i
         return category_column(name, levels_of(table, name), may_be_id=False), ONE_HOT
     if pa.types.is_temporal(cells.type):
         return _date_column(name, typed_seconds(cells), ISO)
+    if form := table.date_formats.get(name):
+        return _written_dates(name, Texts.of(cells), form)
     if pa.types.is_dictionary(cells.type):
         return _text_column(name, levels_of(table, name), is_declared=True), ONE_HOT
 
@@ -62,7 +64,7 @@ def learn_column(table: Table, name: str, is_categorical: bool = False, may_be_i
     texts = Texts.of(cells)
     dates = np.array([looks_like_date(text) for text in texts.values])
     if 2 * texts.counts[dates].sum() > texts.counts[~texts.among(NO_NUMBER)].sum():
-        return _written_date_column(name, texts, dates)
+        return _inferred_dates(name, texts, dates)
     is_mixed = np.count_nonzero(~np.isnan(numbers.values)) > numbers.stray.sum()
     levels = levels_of(table, name) if table.is_typed else _merge_spellings(texts)
     return _text_column(name, levels), ONE_HOT + ", as they mix numbers and words" * bool(is_mixed)
@@ -146,14 +148,18 @@ def _has_only_stray_words(numbers: Numbers, texts: Texts) -> bool:
     return not are_levels and codes <= _FEW_LEVELS
 
 
-def _written_date_column(name: str, texts: Texts, dates: Array) -> tuple[Column, str]:
+def _inferred_dates(name: str, texts: Texts, dates: Array) -> tuple[Column, str]:
     written = [text for text, is_date in zip(texts.values, dates, strict=True) if is_date]
     formats = fitting_formats(written)
     if len(formats) != 1:
         fault = "may have the day or the month first" if formats else "follow no one format"
         raise LeftOut(f"Left out as dates that {fault} (2024-01-31 is always read)")
-    first_year = first_year_of(written, formats[0])
-    return _date_column(name, parse_dates(texts.values, formats[0], first_year)[texts.codes], formats[0], first_year)
+    return _written_dates(name, texts, formats[0])
+
+
+def _written_dates(name: str, texts: Texts, form: str) -> tuple[Column, str]:
+    first_year = first_year_of(texts.values, form)
+    return _date_column(name, parse_dates(texts.values, form, first_year)[texts.codes], form, first_year)
 
 
 def _date_column(name: str, seconds: Array, form: str, first_year: int = 0) -> tuple[Column, str]:

@@ -23,6 +23,10 @@ _DATE = re.compile(
 _DAYS = ("%d/%m/%y", "%m/%d/%y", "%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%d", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y")
 _TIMES = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
 _FORMATS = (*_TIMES, *_DAYS, *(f"{day} {time}" for day in _DAYS for time in _TIMES))
+_JAVA_FIELDS = {
+    **{"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j", "E": "%a", "EEEE": "%A"},
+    **{"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "z": "%Z", "Z": "%z", "X": "%z", "%": "%%"},
+}
 
 
 def looks_like_date(text: str) -> bool:
@@ -43,11 +47,24 @@ def fitting_formats(dates: list[str]) -> list[str]:
     return list(readings.values())
 
 
+def from_java_format(pattern: str) -> str:
+    """Translate a `SimpleDateFormat` pattern. A field that has no counterpart stays as it is, and then no date fits."""
+
+    def translate(part: re.Match[str]) -> str:
+        if part[0].startswith("'"):
+            return part[0][1:-1].replace("%", "%%") or "'"
+        return _JAVA_FIELDS.get(part[0][:4], _JAVA_FIELDS.get(part[0][0], part[0]))
+
+    return re.sub(r"'[^']*'|([A-Za-z%])\1*", translate, pattern)
+
+
 def first_year_of(dates: list[str], form: str) -> int:
     """Return where the century of two-digit years should begin: in their widest gap. 0 says that 1969 will do."""
     if "%y" not in form:
         return 0
-    years = np.unique(pd.to_datetime(dates, format=form, utc=True).year)
+    years = np.unique(pd.to_datetime(dates, format=form, errors="coerce", utc=True).dropna().year)
+    if not len(years):
+        return 0
     gaps = np.diff(years, append=years[0] + 100)
     if gaps[-1] == gaps.max():
         return 0

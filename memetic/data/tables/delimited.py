@@ -20,7 +20,7 @@ from memetic.data.source import Source
 from memetic.data.tables.header import find_start
 from memetic.data.tables.lines import TextLines
 from memetic.data.tables.numbers import shown_decimal_mark
-from memetic.data.tables.table import Table, TableFile, distinct_names, gather_columns, require_width
+from memetic.data.tables.table import Table, TableFile, distinct_names, gather_blocks, require_width
 from memetic.data.tables.text import tidy
 from memetic.data.types import Array
 
@@ -34,7 +34,7 @@ _DIALECTS: list[dict[str, Any]] = [
 ]
 _SPACES = {"delimiter": " "}
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 1000, 200_000
-_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_TOTAL = re.compile(r"[\s']*(grand\s+)?(totals?|sum):?[\s']*", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -48,32 +48,40 @@ def read_delimited(source: Source, layout: TableLayout | None) -> TableFile:
     head = _head(lines)
     dialect, width = _choose_dialect(head, layout)
     require_width(width)
-    sample = list(islice(_records(lines, dialect), len(head)))
+    sample = list(islice(filter(_is_filled, _records(lines, dialect)), len(head)))
     if not sample:
         raise InputError("the file has no data rows")
     start = find_start([record.cells for record in sample], width, layout)
     header = None if start.header is None else sample[start.header]
-    skipped = [record.first_line for record in sample[: start.data] if record is not header]
+    titles = [record.first_line for record in sample[: start.data] if record is not header]
     if header and len(sample) > start.data:
         width = max(width, _used_width(header.cells))
 
-    spans = array("q")
-    body = _body(islice(_records(lines, dialect), start.data, None), header, width, spans, skipped)
-    columns = gather_columns(body, width)
-    row_spans = np.frombuffer(spans, np.int64).reshape(-1, 2)
-    if _ends_with_totals(columns[0]):
-        skipped.append(row_spans[-1, 0])
-        columns, row_spans = [cells[:-1] for cells in columns], row_spans[:-1]
+    # A row of empty cells is a row if it follows the header, but not if it only sets titles apart.
+    above = sample[start.data - 1].last_line if start.data else 0
+    if header is None and titles and len(sample) > start.data:
+        above = sample[start.data].first_line - 1
+    mark = _decimal_mark(sample[start.data :], dialect["delimiter"], layout)
+    spans, skipped = array("q"), list(titles)  # the spans are those of the latest block
+
+    def blocks(n_rows: int | None) -> Iterator[Table]:
+        del spans[:], skipped[len(titles) :]
+        records = (record for record in _records(lines, dialect) if record.first_line > above)
+        body = _body(_without_totals(records, skipped), header, width, spans, skipped)
+        for columns in gather_blocks(body, width, n_rows):
+            named = _named(columns, header, layout)
+            yield Table(named, np.array(spans[::2]), has_header=header is not None, decimal_mark=mark)
+            del spans[:]
 
     def copy_rows(positions: Array, path: Path) -> None:
-        lines.copy([*([header[:2]] if header else []), *row_spans[positions].tolist()], path)
+        lines.copy([*([header[:2]] if header else []), *((spans[2 * at], spans[2 * at + 1]) for at in positions)], path)
 
-    mark = _decimal_mark(sample[start.data :], dialect["delimiter"], layout)
-    table = Table(_named(columns, header, layout), row_spans[:, 0], has_header=header is not None, decimal_mark=mark)
-    numbers = ", ".join(map(str, skipped[:8])) + ", ..." * (len(skipped) > 8)
-    notices = [f"Skipped as titles, units or totals: line{'s' * (len(skipped) > 1)} {numbers}."] if skipped else []
+    def notices() -> list[str]:
+        numbers = ", ".join(map(str, skipped[:8])) + ", ..." * (len(skipped) > 8)
+        return [f"Skipped as titles, units or totals: line{'s' * (len(skipped) > 1)} {numbers}."] if skipped else []
+
     usual_suffix = ".tsv" if dialect["delimiter"] == "\t" else ".csv"
-    return TableFile(table, source.suffix if source.suffix in (".csv", ".tsv") else usual_suffix, copy_rows, notices)
+    return TableFile(blocks, source.suffix if source.suffix in (".csv", ".tsv") else usual_suffix, copy_rows, notices)
 
 
 def _head(lines: TextLines) -> list[str]:
@@ -100,24 +108,47 @@ def _fit(head: list[str], dialect: dict[str, Any]) -> tuple[int, int]:
     lines_by_width: Counter[int] = Counter()
     with suppress(InputError):
         for record in _records(head, dialect):
-            if len(record.cells) > 1:
+            if len(record.cells) > 1 and _is_filled(record):
                 lines_by_width[len(record.cells)] += record.last_line - record.first_line + 1
     return max(((lines, width) for width, lines in lines_by_width.items()), default=(0, 1))
 
 
 def _records(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Record]:
-    """Yield the records that are not blank."""
+    """Yield the records, less blank lines."""
     reader = csv.reader(lines, skipinitialspace=True, strict=True, **dialect)
     first = 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if any(map(str.strip, cells)) or (cells and dialect != _SPACES):
                 yield Record(first, reader.line_num, cells)
             first = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
             f"line {first}: a quote is misplaced or never closed, or a cell is too long ({error})"
         ) from None
+
+
+def _is_filled(record: Record) -> bool:
+    return any(map(str.strip, record.cells))
+
+
+def _without_totals(records: Iterator[Record], skipped: list[int]) -> Iterator[Record]:
+    """Leave out a last row that starts with `Total`, unless it is the only row or an earlier one does too."""
+    seen = set()
+    held: list[Record] = []
+    for number, record in enumerate(records):
+        if held and not _is_filled(record):
+            held.append(record)
+            continue
+        yield from held
+        first = record.cells[0]
+        is_total = _TOTAL.fullmatch(first) is not None
+        held = [record] if is_total and number and first not in seen else []
+        if is_total:
+            seen.add(first)
+        if not held:
+            yield record
+    skipped += [record.first_line for record in held[:1]]
 
 
 def _body(
@@ -127,6 +158,11 @@ def _body(
     names = header.cells if header else None
     needed = None  # a trailing separator is optional
     for first, last, cells in records:
+        if not any(map(str.strip, cells)):
+            if len(cells) >= max(width - 1, min(width, 2)):  # fewer are a blank line with spaces on it
+                spans.extend((first, last))
+                yield [""] * width
+            continue
         needed = needed or max(width - 1 if not cells[-1].strip() else width, _used_width(names or []))
         if cells == names and not cells[0].isdecimal():
             skipped.append(first)
@@ -143,12 +179,6 @@ def _body(
 
 def _used_width(cells: list[str]) -> int:
     return max((at + 1 for at, cell in enumerate(cells) if cell.strip()), default=0)
-
-
-def _ends_with_totals(first_column: pa.ChunkedArray) -> bool:
-    last = first_column[-1]
-    is_total = len(first_column) > 1 and _TOTAL.fullmatch(tidy(last.as_py())) is not None
-    return is_total and pc.index(first_column, last).as_py() == len(first_column) - 1
 
 
 def _named(

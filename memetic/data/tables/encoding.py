@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from memetic.data.errors import InputError
 from memetic.data.labels import name_some
 from memetic.data.schema import Column, TableLayout
-from memetic.data.tables.dates import DAY, fitting_formats, looks_like_date, parse_dates, typed_seconds
+from memetic.data.tables.dates import DAY, ISO, fitting_formats, looks_like_date, parse_dates, typed_seconds
 from memetic.data.tables.numbers import read_flags, read_numbers
 from memetic.data.tables.table import Table, first_row
 from memetic.data.tables.text import MISSING, NO_NUMBER, Texts, category_key, comparable, positions_among, tidy
@@ -35,7 +35,9 @@ def align(table: Table, layout: TableLayout) -> Table:
         found = dict(zip(order, table.columns, strict=True))
     if missing := list({column.name: None for column in layout.columns if not found.get(column.name)}):
         raise InputError(f"the table lacks columns that training had: {name_some(missing)}")
-    return replace(table, columns={name: table.columns[own] for name, own in found.items() if own})
+    columns = {name: table.columns[own] for name, own in found.items() if own}
+    formats = {name: table.date_formats[own] for name, own in found.items() if own and own in table.date_formats}
+    return replace(table, columns=columns, date_formats=formats)
 
 
 def encode(table: Table, layout: TableLayout) -> tuple[Matrix, list[str]]:
@@ -164,9 +166,10 @@ def _seconds(table: Table, column: Column) -> tuple[Array, Array]:
     if pa.types.is_temporal(cells.type):
         return typed_seconds(cells), np.zeros(len(cells), dtype=bool)
     texts = Texts.of(cells)
-    are_dates = np.array([looks_like_date(text) for text in texts.values], dtype=bool)
-    form = settled_format([texts.values[at] for at in np.flatnonzero(are_dates)], column)
-    seconds = np.where(are_dates, parse_dates(texts.values, form, column.first_year), np.nan)
+    form = table.date_formats.get(column.name) or settled_format(list(filter(looks_like_date, texts.values)), column)
+    seconds = parse_dates(texts.values, form, column.first_year)
+    if form == ISO:  # which would take any year or `now` for a date
+        seconds = np.where([looks_like_date(text) for text in texts.values], seconds, np.nan)
     return seconds[texts.codes], (np.isnan(seconds) & ~texts.among(NO_NUMBER))[texts.codes]
 
 

@@ -1,23 +1,28 @@
 """From a table file to features and labels."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from memetic.data.counters import without_counters
 from memetic.data.errors import InputError
 from memetic.data.formats import Format
 from memetic.data.labels import name_some
 from memetic.data.roles import Roles
-from memetic.data.schema import Column, Schema, TableLayout
+from memetic.data.schema import Column, Schema, TableLayout, unseen_columns
 from memetic.data.source import Source
 from memetic.data.tables.arff import read_arff
+from memetic.data.tables.dates import looks_like_date
 from memetic.data.tables.delimited import read_delimited
-from memetic.data.tables.encoding import align, encode
+from memetic.data.tables.encoding import Repairs, align, encode, encode_block, settled_format
 from memetic.data.tables.learning import learn_layout
 from memetic.data.tables.numbers import read_numbers
 from memetic.data.tables.parquet import read_parquet
-from memetic.data.tables.table import Table, TableFile, first_row
+from memetic.data.tables.table import Table, TableFile, first_row, is_text
 from memetic.data.tables.target import Target, learn_target, match_target
+from memetic.data.tables.text import Texts
 from memetic.data.tables.ties import ties_of
 from memetic.data.types import Array, Matrix
 
@@ -58,27 +63,61 @@ def encode_training(table: Table, roles: Roles) -> Encoded:
     X, repairs = encode(table, layout)
     schema = Schema(X.shape[1], target.classes, spellings=target.spellings, table=layout)
     notices += [*target.notices, *skipped, *decisions, *repairs]
+    notices += ["The rows' weights are used as sample weights."] * (table.weights is not None)
     labelled = target.labelled[positions]
     return Encoded(X, target.y, labelled, positions, schema, notices, table.weights, *ties_of(table, layout))
 
 
 def encode_later(table: Table, schema: Schema, keep_unlabelled: bool, ignore_labels: bool) -> Encoded:
-    layout = schema.table or _plain_layout(table, schema.width)
-    aligned = align(table, layout)
-    unseen = len(table.columns) - len(aligned.columns)
-    notices = [f"Columns dropped because training did not have them: {unseen:,}."] if unseen > 0 else []
-    y, labelled, positions = None, np.zeros(len(table), dtype=bool), np.arange(len(table))
-    if layout.label is not None and layout.label in aligned.columns and not ignore_labels:
-        target = match_target(aligned, layout.label, schema)
-        if target.labelled.any():
-            y, labelled = target.y, target.labelled
-        if y is not None and not keep_unlabelled:
-            aligned, positions, skipped = _labelled_rows(aligned, target)
-            notices += skipped
+    aligned, layout, target = _match(table, schema, ignore_labels)
+    notices = unseen_columns(len(table.columns) - len(aligned.columns))
+    y, labelled = (target.y, target.labelled) if target else (None, np.zeros(len(table), dtype=bool))
+    positions = np.arange(len(table))
+    if target and not keep_unlabelled:
+        aligned, positions, skipped = _labelled_rows(aligned, target)
+        notices += skipped
     X, repairs = encode(aligned, layout)
+    X = without_counters(X, schema)
     return Encoded(
         X, y, labelled[positions], positions, schema, notices + repairs, aligned.weights, *ties_of(aligned, layout)
     )
+
+
+def encode_blocks(
+    file: TableFile, n_rows: int, schema: Schema, ignore_labels: bool, notices: list[str]
+) -> Iterator[tuple[Matrix, Array | None, Array]]:
+    """Yield the features, labels and labelled rows of each block of a later table, and then add to `notices`."""
+    formats = _date_formats(file, n_rows, schema.table) if schema.table else {}
+    repairs, unseen = Repairs(), 0
+    for table in file.blocks(n_rows):
+        aligned, layout, target = _match(table, schema, ignore_labels)
+        unseen = max(unseen, len(table.columns) - len(aligned.columns))
+        X = encode_block(replace(aligned, date_formats=formats | aligned.date_formats), layout, repairs)
+        X = without_counters(X, schema)
+        yield (X, target.y, target.labelled) if target else (X, None, np.zeros(len(table), dtype=bool))
+    notices += [*file.notices(), *unseen_columns(unseen), *repairs.conclude()]
+
+
+def _match(table: Table, schema: Schema, ignore_labels: bool) -> tuple[Table, TableLayout, Target | None]:
+    """Return a later table under the training names, its layout, and its labels if it has any."""
+    layout = schema.table or _plain_layout(table, schema.width)
+    aligned = align(table, layout)
+    if layout.label is None or layout.label not in aligned.columns or ignore_labels:
+        return aligned, layout, None
+    target = match_target(aligned, layout.label, schema)
+    return aligned, layout, target if target.labelled.any() else None
+
+
+def _date_formats(file: TableFile, n_rows: int, layout: TableLayout) -> dict[str, str]:
+    """Settle these on the whole file first: only a late row may show that the day now comes before the month."""
+    dated = {column.name: column for column in layout.columns if column.date_format}
+    by_day: dict[str, dict[str, str]] = {name: {} for name in dated}
+    for table in file.blocks(n_rows) if dated else ():
+        columns = align(table, layout).columns
+        for name in (name for name in dated if is_text(columns[name].type)):
+            firsts = {text[:12]: text for text in Texts.of(columns[name]).values}
+            by_day[name] |= {day: text for day, text in firsts.items() if looks_like_date(text)}
+    return {name: settled_format(list(by_day[name].values()), column) for name, column in dated.items()}
 
 
 def _labelled_rows(table: Table, target: Target) -> tuple[Table, Array, list[str]]:

@@ -1,11 +1,11 @@
 """Named columns of cells, whatever format they came from."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +30,7 @@ class Table:
     has_header: bool = True
     decimal_mark: str | None = "."  # None where the file does not show it
     is_typed: bool = False
+    date_formats: dict[str, str] = field(default_factory=dict)  # of the columns of text that are known to be dates
     weights: Array | None = None  # of the rows, where the file gives any
 
     def __len__(self) -> int:
@@ -76,10 +77,10 @@ class Table:
 
 @dataclass(frozen=True)
 class TableFile:
-    table: Table
+    blocks: Callable[[int | None], Iterator[Table]]  # of so many rows each; for None, the one whole table
     suffix: str
-    copy_rows: Callable[[Array, Path], None]  # writes the rows at ascending positions as a file of the same kind
-    notices: list[str] = field(default_factory=list)
+    copy_rows: Callable[[Array, Path], None]  # writes rows of the whole table, ascending, as a file of the same kind
+    notices: Callable[[], list[str]] = list  # on the latest reading
 
 
 def distinct_names(written: Sequence[object]) -> list[str]:
@@ -101,16 +102,22 @@ def require_width(width: int) -> None:
         raise InputError(f"the table has more than {MAX_COLUMNS:,} columns, which is the limit; use a LIBSVM file")
 
 
-def gather_columns(rows: Iterable[Sequence[str]], width: int) -> list[pa.ChunkedArray]:
-    """Turn rows of equal length into compact columns, holding only a batch of them as Python strings."""
+def gather_blocks(
+    rows: Iterable[Sequence[str | None]], width: int, n_rows: int | None
+) -> Iterator[list[pa.ChunkedArray]]:
+    """Turn each `n_rows` rows of equal length into compact columns, holding only a batch of them as Python strings."""
     remaining = iter(rows)
-    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
-    while batch := list(islice(remaining, max(64, _BATCH_CELLS // width))):
-        for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
-            column.append(pa.array(cells, pa.string()))
-    if not chunks[0]:
-        raise InputError("the file has no data rows")
-    return [pa.chunked_array(column) for column in chunks]
+    for number in count():
+        block = islice(remaining, n_rows)
+        chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+        while batch := list(islice(block, max(64, _BATCH_CELLS // width))):
+            for column, cells in zip(chunks, zip(*batch, strict=True), strict=True):
+                column.append(pa.array(cells, pa.string()))
+        if not chunks[0]:
+            if number:
+                return
+            raise InputError("the file has no data rows")
+        yield [pa.chunked_array(column) for column in chunks]
 
 
 def is_text(kind: pa.DataType) -> bool:

@@ -43,8 +43,8 @@ def learn_target(table: Table, name: str, is_categorical: bool = False) -> Targe
     if not present.any():
         raise InputError(f"the label column {name_some([name])} is empty; choose another with --label")
 
-    labelled = present[texts.codes]
-    values = narrow_numbers(np.where(present, numbers, 0)) if are_numbers else np.array(texts.values, dtype=object)
+    labelled, written = present[texts.codes], texts.values if is_declared else _with_inner_spaces(table, name, texts)
+    values = narrow_numbers(np.where(present, numbers, 0)) if are_numbers else np.array(written, dtype=object)
     y = values[texts.codes[labelled]]
     try:
         classes = find_classes(y if are_numbers else values[present]).tolist()
@@ -55,7 +55,7 @@ def learn_target(table: Table, name: str, is_categorical: bool = False) -> Targe
     notices = [] if is_declared else _check_spellings(table, name, texts, present, values if are_numbers else None)
     if words := [texts.values[at] for at in np.flatnonzero(~present) if texts.values[at].isalpha()]:
         notices += [f"Taken as no label: {name_some(words)} ({_KEEP_APART})."] * (not are_numbers)
-    spellings = {values[at]: texts.values[at] for at in np.flatnonzero(present)[::-1]}
+    spellings = {values[at]: written[at] for at in np.flatnonzero(present)[::-1]}
     y = y if are_numbers else y.astype(str)
     return Target(labelled, y, tuple(classes), tuple(spellings[c] for c in classes), tuple(notices))
 
@@ -83,6 +83,12 @@ def _texts(table: Table, name: str) -> Texts:
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
         fault = MULTILABEL if pa.types.is_nested(table.columns[name].type) else "it holds neither numbers nor text"
         raise InputError(f"the label column {name_some([name])}: {fault}") from error
+
+
+def _with_inner_spaces(table: Table, name: str, texts: Texts) -> list[str]:
+    """Tidying makes one space of a line break, but a label is printed as it was written."""
+    written = {" ".join(text.split()): text.strip() for text in Texts.of(table.columns[name], True).values[::-1]}
+    return [written.get(text, text) for text in texts.values]
 
 
 def _are_classes_named_like_gaps(texts: Texts, numbers: Array) -> Array:

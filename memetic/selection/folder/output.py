@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from memetic.data.errors import InputError
 
-STAGE = ".unfinished"
+STAGE, REPLACED, LOCK = ".unfinished", ".unfinished-replaced", ".unfinished-lock"
 PROBE_BYTES = 1 << 18
 
 
@@ -34,13 +33,21 @@ class OutputFolder:
             )
 
     def publish(self, first: str | None = None) -> None:
-        """Put the staged files in the place of the earlier ones. `first` names the file that lists the others."""
+        """Put the staged files in the place of the earlier ones, all or none. `first` lists the others."""
         names = sorted(os.listdir(self.stage), key=lambda name: name != first)  # noqa: PTH208
         self.require_free(names)
-        for name in names:
-            (self.stage / name).replace(self.path / name)
-        for name in self.earlier - set(names):
-            (self.path / name).unlink(missing_ok=True)
+        replaced = self.path / REPLACED
+        with ExitStack() as undo:
+            replaced.mkdir()
+            undo.callback(_restore, self.path)
+            for name in sorted(self.earlier, key=lambda name: name != first):
+                with suppress(FileNotFoundError):
+                    (self.path / name).replace(replaced / name)
+            for name in names:
+                undo.callback((self.path / name).unlink, missing_ok=True)
+                (self.stage / name).replace(self.path / name)
+            replaced.replace(self.stage / REPLACED)  # the one step that makes the new result final
+            undo.pop_all()
 
 
 def new_folder(name: str) -> Path:
@@ -76,7 +83,8 @@ def claim_folder(
                 raise InputError(f"{path} is a file, and the output needs a folder")
             path.mkdir(parents=True, exist_ok=True)
             undo.enter_context(_locked(path))
-            present = {entry.name for entry in path.iterdir()} - {STAGE}
+            _restore(path)
+            present = {entry.name for entry in path.iterdir()} - {STAGE, LOCK}
             if present and refusal is not None:
                 raise InputError(f"the folder {path} is not empty; {refusal}")
             folder = OutputFolder(path, frozenset(present.intersection(earlier(path))))
@@ -93,24 +101,34 @@ def writing_to(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"cannot write to {path}: {error.strerror or error}") from error
+        file = f" ({Path(error.filename).name})" if isinstance(error, PermissionError) and error.filename2 else ""
+        raise InputError(f"cannot write to {path}{file}: {error.strerror or error}") from error
 
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    """The lock ends with the process, however that ends. Windows and some network drives have none."""
-    with ExitStack() as stack:
-        if sys.platform != "win32":
-            import fcntl
+    """The lock ends with the process, however that ends."""
+    from filelock import FileLock, Timeout  # slow to load, and predicting needs none
 
-            handle = os.open(path, os.O_RDONLY)
-            stack.callback(os.close, handle)
-            with suppress(OSError):
-                try:
-                    fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise InputError(f"the folder {path} is in use by another run") from None
+    lock = FileLock(path / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"the folder {path} is in use by another run") from None
+    try:
         yield
+    finally:
+        with suppress(OSError):  # on Windows, releasing removes it
+            (path / LOCK).unlink()
+        lock.release()
+
+
+def _restore(path: Path) -> None:
+    """Put back the earlier result, if its replacement failed or was killed half way."""
+    if (path / REPLACED).is_dir():
+        for file in (path / REPLACED).iterdir():
+            file.replace(path / file.name)
+        (path / REPLACED).rmdir()
 
 
 def _probe(path: Path) -> None:

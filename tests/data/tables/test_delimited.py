@@ -36,7 +36,7 @@ SAVED_AGAIN = {
     "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "single-quoted labels": CLEAN.replace(",a\n", ",'a'\n").replace(",b\n", ",'b'\n"),
     "a category in capitals": CLEAN.replace("8.5,Oslo", "8.5,OSLO"),
-    "empty rows": "\n" + CLEAN.replace("b\n", "b\n\n,,,\n  \n"),
+    "empty rows": "\n" + CLEAN.replace("b\n", "b\n\n  \n"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": HEADER + BODY.replace("\n", ",\n"),
     "no header": BODY,

@@ -1,21 +1,48 @@
-import sys
+from pathlib import Path
 
 import pytest
 
 from memetic.data.errors import InputError
-from memetic.selection.folder.output import claim_folder
+from memetic.selection.folder.output import REPLACED, claim_folder
 
 
 def claim(path, earlier=()):
     return claim_folder(path, refusal=None, earlier=lambda _: earlier)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="there is no lock")
 def test_a_folder_has_one_run_at_a_time(tmp_path):
     with claim(tmp_path) as first:
         with pytest.raises(InputError, match="in use by another run"), claim(tmp_path):
             pass
         assert first.stage.is_dir()
+
+
+@pytest.mark.parametrize("failing", range(6))
+def test_a_replacement_that_fails_at_any_step_leaves_the_earlier_result_whole(tmp_path, monkeypatch, failing):
+    earlier = {"record": "old", "suspects.csv": "old", "subset.csv": "old"}
+    for name, text in earlier.items():
+        (tmp_path / name).write_text(text)
+    steps, move = iter(range(99)), Path.replace
+
+    def held_open(source, target):
+        if next(steps) == failing:
+            raise PermissionError
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", held_open)
+    with pytest.raises(PermissionError), claim(tmp_path, earlier) as folder:
+        for name in ("record", "subset.arff"):
+            (folder.stage / name).write_text("new")
+        folder.publish("record")
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == earlier
+
+
+def test_a_replacement_that_was_killed_is_undone_by_the_next_run(tmp_path):
+    (tmp_path / REPLACED).mkdir()
+    (tmp_path / REPLACED / "record").write_text("old")
+    (tmp_path / "record").write_text("new")
+    with claim(tmp_path):
+        assert (tmp_path / "record").read_text() == "old"
 
 
 def test_a_record_cannot_make_files_outside_the_folder_go(tmp_path):
