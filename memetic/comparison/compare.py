@@ -77,19 +77,20 @@ def compare_methods(
     journal = Journal(None if checkpoint is None else Path(checkpoint), resume)
     seed = resolve_seed(journal.identity.get("the seed") if random_state is None else random_state)
     identity = {"the data": data.digest, "the test rows": unseen and unseen.digest, "the seed": seed}
-    identity |= {"the maximum size": max_size and int(max_size)} | _configurations(names)
+    identity |= {"the maximum size": max_size and int(max_size), "the split": split} | _configurations(names)
     journal.claim(identity)
     if "full" in methods:
         journal.skips.pop(("full", None), None)
 
-    training = Training(data.X, data.labels, data.classes, effective_n_jobs(n_jobs))
+    ties = data.groups, data.times, split == "random"
+    training = Training(data.X, data.labels, data.classes, effective_n_jobs(n_jobs), *ties)
     contest = Contest(names, points, max_size, repeats, "full" in methods, journal, callback or (lambda _: None))
     with one_blas_thread(), threadpool_limits(training.threads, "openmp"):
         for number in range(repeats):
             contest.run(Repeat(training, (unseen.X, unseen.labels) if unseen else None, seed, number))
     n_test_rows = None if unseen is None else len(unseen.labels)
-    split = "test" if unseen else "time" if training.splitter.moments is not None else training.splitter.kind
-    return Comparison(*contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example, split)
+    kind = "test" if unseen else "time" if training.splitter.moments is not None else training.splitter.kind
+    return Comparison(*contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example, kind)
 
 
 def _checked_sizes(sizes: list[int], max_size: int | None, data: Labelled) -> list[int | None]:

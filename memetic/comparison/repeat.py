@@ -96,10 +96,11 @@ class Repeat:
 
     def _select(self, method: str | Method, max_size: int | None) -> Selection:
         data, seed = self.training, int(self._rng("selection").integers(2**31))
-        y = data.classes[data.labels]
+        y, split = data.classes[data.labels], "random" if data.is_random else "auto"
         return select_subset(
-            data.X, y, method=method, max_size=max_size, report=False, random_state=seed, n_jobs=data.threads
-        )
+            data.X, y, method=method, max_size=max_size, report=False, random_state=seed, n_jobs=data.threads,
+            groups=data.group_ids, times=data.times, split=split,
+        )  # fmt: skip
 
     def _evolved(self, method: Method, count: int, rng: np.random.Generator) -> Entry:
         """An unguided search keeps settings that were found for a larger sample, so they are tuned again."""

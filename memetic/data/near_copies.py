@@ -18,15 +18,25 @@ AXES = 32  # wider rows are projected on this many random directions
 PROBES = 256
 MOST_COPIES = 64  # of one row; more are a cluster
 LEAST_ROWS = 20
-SLIGHT_JUMP, CLEAR_JUMPS = 1.4, 3 * 2 ** np.arange(0, 10, 0.5)
+SLIGHT_JUMP, SLIGHT_SHARE = 1.4, 1 / 3
+CLEAR_JUMPS = 3 * 2 ** np.arange(0, 10, 0.5)
 
 
 class _Clumps(NamedTuple):
-    """For each of some rows, the neighbours before its greatest jump."""
+    """For each of some rows, the neighbours before a jump."""
 
+    rows: Array
+    found: Array  # the neighbours, nearest first
     size: Array
     inner: Array  # the distance before the jump
     outer: Array  # and after it
+
+    def only(self, marked: Array) -> "_Clumps":
+        return _Clumps(*(field[marked] for field in self))
+
+    def neighbour(self, side: int) -> Array:
+        """The last before the jump for -1, and the first after it for 0."""
+        return self.found[np.arange(len(self.rows)), self.size + side]
 
 
 def project(scaled: ScaledRows, rows: Array, rng: np.random.Generator) -> Array:
@@ -44,8 +54,8 @@ def link_near_copies(points: Array, labels: Array, rng: np.random.Generator) -> 
     inner, outer = np.quantile(shown.inner, 0.95), np.quantile(shown.outer, 0.1)
     radius, count = max(1.2 * inner, np.sqrt(inner * outer)), int(np.quantile(shown.size, 0.98)) + 3
     distances, found = roughly_nearest(points, min(count, len(points) - 1), rng)
-    # Within the radius, a row claims those before its least likely jump. Chance makes a late jump more seldom.
-    surprise = np.where(distances[:, :-1] <= radius, np.log(_jumps(distances)) * np.arange(1, distances.shape[1]), -1)
+    # Within the radius, a row claims those before its least likely jump.
+    surprise = np.where(distances[:, :-1] <= radius, _surprise(distances), -1)
     is_claimed = (np.arange(distances.shape[1]) <= surprise.argmax(axis=1)[:, None]) & (distances <= radius)
     rows, places = np.nonzero(is_claimed)
     claims = sparse.csr_array((distances[rows, places], (rows, found[rows, places])), shape=(len(points),) * 2)
@@ -56,37 +66,47 @@ def _jumps(distances: Array) -> Array:
     return distances[:, 1:] / distances[:, :-1]
 
 
+def _surprise(distances: Array) -> Array:
+    """Among scattered points this is distributed alike at every place: the later a jump, the less chance makes it."""
+    return np.log(_jumps(distances)) * np.arange(1, distances.shape[1])
+
+
 def _probe(points: Array, labels: Array, rng: np.random.Generator) -> _Clumps | None:
     """The clumps of near copies among a sample of the points, if there is evidence for any."""
     probes = rng.choice(len(points), min(PROBES, len(points)), replace=False)
-    count = min(MOST_COPIES, len(points) // 5)
-    distances, found = nearest(points, probes, count)
-    each, last = np.arange(len(probes)), _jumps(distances).argmax(axis=1)
-    clumps = _Clumps(last + 1, distances[each, last], distances[each, last + 1])
-    jumps = clumps.outer / clumps.inner
+    distances, found = nearest(points, probes, min(MOST_COPIES, len(points) // 5))
+    each, cuts = np.arange(len(probes)), [measure(distances).argmax(axis=1) for measure in (_jumps, _surprise)]
+    greatest, oddest = (_Clumps(probes, found, at + 1, distances[each, at], distances[each, at + 1]) for at in cuts)
+    return _clear(greatest) or _slight(greatest, points, labels) or _slight(oddest, points, labels)
 
-    # By chance, even on a line, no more jumps exceed a factor than fall between its half and itself.
+
+def _clear(clumps: _Clumps) -> _Clumps | None:
+    """By chance, even on a line, no more jumps exceed a factor than fall between its half and itself."""
+    jumps = clumps.outer / clumps.inner
     for factor in CLEAR_JUMPS:
         above, below = np.sum(jumps > factor), np.sum((jumps > factor / 2) & (jumps <= factor))
         if above > 2 * below + 3 * np.sqrt(above + below):
-            return _Clumps(*(field[jumps > factor] for field in clumps))
-
-    # Slight jumps count if many rows have them, their clumps are closed, and they are all about as tight or pure.
-    some = np.flatnonzero(jumps > SLIGHT_JUMP)
-    if len(some) < len(probes) / 3:
-        return None
-    size = clumps.size[some]
-    farthest, is_inside = found[some, size - 1], np.arange(count) < size[:, None]
-    theirs = nearest(points, farthest, count)[1]
-    is_closed = (found[some] * is_inside).sum(axis=1) + probes[some] == (theirs * is_inside).sum(axis=1) + farthest
-    some, size, farthest = some[is_closed], size[is_closed], farthest[is_closed]
-    if len(some) < max(LEAST_ROWS, len(probes) / 3):
-        return None
-    tight, loose = np.quantile(clumps.inner[some], [0.25, 0.75])
-    inside, outside = (np.sum(labels[others] != labels[probes[some]]) for others in (farthest, found[some, size]))
-    if loose < 1.5 * tight or outside > 4 * inside + 3 * np.sqrt(outside + inside):
-        return _Clumps(*(field[some] for field in clumps))
+            return clumps.only(jumps > factor)
     return None
+
+
+def _slight(clumps: _Clumps, points: Array, labels: Array) -> _Clumps | None:
+    """Slight jumps count if many rows have them, and their clumps are closed and either equally tight or pure."""
+    enough = max(LEAST_ROWS, SLIGHT_SHARE * len(clumps.rows))
+    is_slight = clumps.outer / clumps.inner > SLIGHT_JUMP ** (1 / np.sqrt(clumps.size))
+    if is_slight.sum() < enough:
+        return None
+    clumps = clumps.only(is_slight)
+    # Closed: the farthest member sees the same clump, which on a grid or a curve it does not.
+    count, farthest = clumps.found.shape[1], clumps.neighbour(-1)
+    is_inside = np.arange(count) < clumps.size[:, None]
+    ours, theirs = ((found * is_inside).sum(axis=1) for found in (clumps.found, nearest(points, farthest, count)[1]))
+    clumps = clumps.only(ours + clumps.rows == theirs + farthest)
+    if len(clumps.rows) < enough:
+        return None
+    tight, loose = np.quantile(clumps.inner, [0.25, 0.75])
+    inside, outside = (np.sum(labels[clumps.neighbour(side)] != labels[clumps.rows]) for side in (-1, 0))
+    return clumps if loose < 1.5 * tight or outside > 4 * inside + 3 * np.sqrt(outside + inside) else None
 
 
 def _components(links: sparse.coo_array, most: int) -> Array:

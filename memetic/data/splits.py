@@ -6,7 +6,7 @@ from scipy import sparse
 from memetic.data.near_copies import link_near_copies, project
 from memetic.data.rows import ScaledRows
 from memetic.data.sampling import fingerprints
-from memetic.data.splitter import Splitter
+from memetic.data.splitter import Splitter, hold_a_class
 from memetic.data.types import Array
 
 __all__ = ["Splitter", "find_split"]
@@ -53,7 +53,7 @@ def find_split(
     how = "Rows are held out at random." if moments is None else "The latest rows are held out."
     if groups is not None:
         members = np.unique(groups[rows], return_inverse=True)[1]
-        if _can_part(joined := _join(members, copies), strata):
+        if not hold_a_class(joined := _join(members, copies), strata).all():
             kind, units = "group", joined
             which = "Whole" if moments is None else "The latest"
             how = f"{which} groups are held out, from among {members.max() + 1:,}."
@@ -114,12 +114,6 @@ def _join(groups: Array, copies: Array) -> Array:
     links = sparse.coo_array((np.ones(len(groups)), (groups, others)), shape=(groups.max() + 1,) * 2)
     joined = connected_components(links, directed=False)[1][groups]
     return joined if np.bincount(joined).max() <= max(np.bincount(groups).max(), len(groups) / 10) else groups
-
-
-def _can_part(units: Array, labels: Array) -> bool:
-    """Whether any unit holds no class whole."""
-    is_spread = np.bincount(labels, units != units[_one_of_each(labels)[labels]]) > 0
-    return bool((np.bincount(units, ~is_spread[labels]) == 0).any())
 
 
 def _is_ordered(points: Array, places: Array, labels: Array, units: Array, rng: np.random.Generator) -> bool:

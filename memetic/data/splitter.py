@@ -41,6 +41,7 @@ class Splitter:
             is_free = np.bincount(blocks, is_rare) == 0
             if sizes[is_free].sum() < min(count, int(np.sum(~is_rare))) / 2:  # as most groups have a rare row
                 is_free = np.bincount(blocks, is_rare) < sizes / 2
+            is_free &= ~hold_a_class(blocks, labels)
             if is_free.any():  # a giant is taken only for want of others
                 is_free &= sizes <= max(1.5 * count, sizes[is_free].min())
             order = self._order(rows, blocks, rng)
@@ -95,6 +96,14 @@ class Splitter:
         totals, strata, sizes = np.bincount(strata, sizes), strata[order], sizes[order]
         before = sizes.cumsum() - sizes * rng.random(len(totals))[strata] - (totals.cumsum() - totals)[strata]
         return order[np.argsort(before / totals[strata])]
+
+
+def hold_a_class(units: Array, labels: Array) -> Array:
+    """For each unit from 0, whether some class has no row outside it."""
+    somewhere = np.empty(labels.max() + 1, units.dtype)
+    somewhere[labels] = units
+    is_spread = np.bincount(labels, units != somewhere[labels]) > 0
+    return np.bincount(units, ~is_spread[labels]) > 0
 
 
 def _strata(labels: Array, blocks: Array) -> Array:

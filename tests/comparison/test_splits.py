@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from memetic import InputError
+from memetic import InputError, compare_methods
 from memetic.comparison.repeat import Repeat
 from memetic.comparison.training import Training
 from memetic.comparison.tuning import _folds
@@ -30,3 +30,11 @@ def test_testing_and_tuning_keep_groups_and_times_whole(rng, tie):
     assert (keys[repeat.is_test].min() == 60) == (tie == "times")
     for fold in _folds(repeat.training, repeat.training.draw(200, rng), rng):
         assert len(fold.judge_X) > 60 and not set(fold.X[:, 0]) & set(fold.judge_X[:, 0])
+
+
+@pytest.mark.parametrize(("tie", "split"), [("groups", "group"), ("times", "time")])
+def test_a_comparison_does_not_reward_knowing_the_group(rng, tie, split):
+    keys = np.arange(600) // 5
+    X, y = rng.normal(size=(120, 8))[keys] + 0.4 * rng.normal(size=(600, 8)), rng.integers(2, size=120)[keys]
+    comparison = compare_methods(X, y, max_size=10, repeats=1, random_state=0, n_jobs=1, **{tie: keys})
+    assert comparison.split == split and comparison.values("full", "accuracy")[0] < 0.7

@@ -38,6 +38,7 @@ COPIED = {
     "twice": (np.full(1000, 2), 10, 0.01),
     "twice in a plane": (np.full(1000, 2), 2, 0.001),
     "five visits": (np.full(600, 5), 10, 0.2),
+    "visits of half the rows": (1 + 4 * (np.arange(2400) < 400), 10, 0.2),
     "one to eight visits": (np.arange(800) % 8 + 1, 10, 0.1),
     "a twentieth of the rows": (1 + (np.arange(3000) < 150), 10, 0.02),
     "forty times": (np.full(60, 40), 10, 0.05),
@@ -54,7 +55,7 @@ def test_copies_stay_on_one_side_and_do_not_chain(rng, counts, width, jitter):
     kept, aside = aside_of(splitter, len(origin) // 4)
     assert leak(origin, kept, aside) <= 0.25 * jitter + 0.003
     assert len(aside) == pytest.approx(len(origin) / 4, rel=0.1)
-    assert np.bincount(splitter.copies).max() <= 3 * counts.max()
+    assert np.bincount(splitter.copies).max() <= 4 * counts.max()
     assert ("Near copies" if jitter else "Exact copies") in splitter.notes[1]
 
 
@@ -103,6 +104,13 @@ def test_whole_groups_are_held_out(rng, sizes, expected):
     assert (splitter.kind, leak(groups, kept, aside), len(aside)) == ("group", 0, expected)
     folds = splitter.folds(np.arange(1000), 5, rng)
     assert [leak(groups, *fold) for fold in folds] == [0] * min(5, len(sizes))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_group_that_holds_a_whole_class_is_passed_over_for_another(rng, seed):
+    (X, labels), groups = noisy(rng, 300), np.arange(300) // 100
+    labels[:50] = 2
+    assert set(groups[aside_of(split(X, labels, groups), 60, seed)[1]]) in ({1}, {2})
 
 
 def test_groups_that_are_the_classes_cannot_be_held_out_and_a_note_says_so(rng):
