@@ -10,7 +10,7 @@ from memetic.data.schema import Schema
 from memetic.data.types import Array, Matrix
 
 FEWEST_ROWS = 10
-SHORTEST_RUN = 30  # on average; shorter runs are positions within something, such as a day or a visit
+SHORTEST_RUN = 32  # on average; shorter runs are positions within something, such as a month or a visit
 
 _LOOK = 200  # rows, which rule out nearly every column
 

@@ -40,6 +40,11 @@ def test_the_script_alone_lists_its_commands():
     assert all(name in done.stdout for name in ("select", "predict", "compare"))
 
 
+def test_the_package_runs_as_a_program():
+    done = subprocess.run([sys.executable, "-m", "memetic", "--help"], capture_output=True, text=True, check=True)
+    assert "select" in done.stdout
+
+
 def test_the_script_tells_its_version(command):
     assert command("--version").out.startswith("memetic-svm ")
 

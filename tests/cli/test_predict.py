@@ -8,6 +8,8 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 import memetic
+from memetic.cli import confusion
+from memetic.data import blocks
 from memetic.data.dataset import read_dataset
 
 
@@ -94,3 +96,19 @@ def test_past_thirty_classes_the_commonest_confusions_replace_the_matrix(command
         "select", data, "--test", data, "--max-size", "32", "--jobs", "1", "--time-limit", "1", "-o", tmp_path / "o"
     )
     assert command("predict", tmp_path / "o", data).err.count(" predicted as ") == 10
+
+
+def test_blocks_change_neither_the_output_nor_the_scores(command, table_run, monkeypatch):
+    whole = command("predict", table_run.folder, table_run.data)
+    monkeypatch.setattr(blocks, "BLOCK_CELLS", 1)
+    assert command("predict", table_run.folder, table_run.data) == whole
+    assert command("predict", table_run.folder, table_run.data, "--probabilities").out.count("label,") == 1
+    monkeypatch.setattr(confusion, "MAX_MARGINS", 500)
+    sampled = command("predict", table_run.folder, table_run.data).err.splitlines()
+    assert "on a sample of" in sampled[1] and sampled[2:] == whole.err.splitlines()[2:]
+
+
+def test_a_fault_in_a_late_block_leaves_no_output(refusal_of, table_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_CELLS", 1)
+    (tmp_path / "new.csv").write_text(table_run.data.read_text() + "1,2\n")
+    assert "line 902" in refusal_of("predict", table_run.folder, tmp_path / "new.csv")

@@ -8,7 +8,7 @@ from imblearn.pipeline import make_pipeline
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import make_moons
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
@@ -107,3 +107,12 @@ def test_sparse_rows_with_64_bit_indices_come_back_fit_for_svc():
 def test_rows_of_weight_zero_are_never_chosen():
     weights = np.arange(len(y)) % 2
     assert weights[selector().fit(X, y, weights).sample_indices_].all()
+
+
+def test_a_grid_search_sets_each_value_on_the_selector_and_on_the_svc():
+    pipeline = make_pipeline(StandardScaler(), selector(), SVC(C=10))
+    grid = [{"memeticselector__estimator__gamma": [gamma], "svc__gamma": [gamma]} for gamma in (0.001, 2)]
+    search = GridSearchCV(pipeline, grid, cv=2).fit(X, y)
+    chooser, svc = search.best_estimator_[1], search.best_estimator_[2]
+    assert chooser.selection_.svc_params["gamma"] == svc.gamma == 2
+    assert search.best_score_ > 0.9

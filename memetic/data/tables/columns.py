@@ -129,12 +129,10 @@ def _are_codes(table: Table, name: str, known: Array, are_whole: bool) -> bool:
     cells = table.columns[name]
     if not is_text(cells.type) or not (are_whole or table.is_typed):
         return False
-    repeat = not _seldom_repeat(len(np.unique(known)), len(known), len(cells))
     if table.is_typed and pc.all(pc.match_substring_regex(cells, r"^\d+(\.\d+)*$")).as_py():
-        return are_whole or repeat
-    # Padded amounts seldom repeat; hours and months, which are padded too, are known by name.
+        return are_whole or not _seldom_repeat(len(np.unique(known)), len(known), len(cells))
     is_padded = pc.any(pc.match_substring_regex(cells, r"^\s*0\d+\s*$")).as_py()
-    return bool(is_padded and repeat and known.min() >= 0 and not names_a_quantity(name))
+    return bool(is_padded and are_whole and known.min() >= 0 and not names_a_quantity(name))
 
 
 def _has_only_stray_words(numbers: Numbers, texts: Texts) -> bool:

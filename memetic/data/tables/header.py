@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from statistics import median_low
 
 import numpy as np
@@ -59,7 +60,8 @@ class _Sample:
             return True
         words = [(column, cell) for column, cell in enumerate(row[: self.width]) if _is_word(cell)]
         values = [cell for cell in row if _is_value(cell)]
-        recurring = sum(self._recurs(row, column) for column, _ in words)
+        recurs = self._recurring(row)
+        recurring = sum(recurs[column] for column, _ in words)
         if len(words) >= len(values) and any(self.numeric[column] for column, _ in words):
             return 2 * recurring < len(words) and not (recurring and values)
         if values:
@@ -70,20 +72,22 @@ class _Sample:
         return any(self.numeric) and not any(map(_is_value, row))
 
     def is_title(self, row: list[str]) -> bool:
-        cells = enumerate(row[: self.width])
-        return not any(_is_value(cell) if self.numeric[at] else cell and self._recurs(row, at) for at, cell in cells)
+        cells, recurs = enumerate(row[: self.width]), self._recurring(row)
+        return not any(_is_value(cell) if self.numeric[at] else cell and recurs[at] for at, cell in cells)
 
-    def _recurs(self, row: list[str], column: int) -> bool:
-        """Whether a cell is seen elsewhere in its column. A header that is repeated whole does not count."""
+    def _recurring(self, row: list[str]) -> list[bool]:
+        """Whether each cell is seen elsewhere in its column. A header that is repeated whole does not count."""
         copies = 1 if not any(self.numeric) or any(map(_is_value, row[:5])) else self.rows.count(row)
-        return row[column] in self.categories or self.counts[column][row[column]] > copies
+        return [
+            cell in self.categories or counts[cell] > copies for cell, counts in zip(row, self.counts, strict=False)
+        ]
 
     def _has_numbers_as_names(self, row: list[str], values: list[str], words: list[tuple[int, str]]) -> bool:
         """Know 0, 1, 2 as pandas writes them, and years or wavelengths beside a word that is out of place."""
         if words and words[-1][1].lower() in _LABEL_NAMES:
             return True
         if values == [str(number) for number in range(max(3, len(values)))]:
-            return len(values) >= 5 or not all(self._recurs(row, column) for column in range(self.width)[: len(row)])
+            return len(values) >= 5 or not all(self._recurring(row))
         steps = np.diff([parse_number(value, ".") for value in values])
         are_enough = len(values) >= 3 or (len(values) == 2 and all(re.fullmatch(r"(19|20)\d\d", v) for v in values))
         are_ordered = are_enough and bool(np.all(steps > 0) or np.all(steps < 0))
@@ -92,11 +96,14 @@ class _Sample:
 
 def _mostly_values(cells: list[str]) -> bool:
     filled = [cell for cell in cells if cell.lower() not in NO_NUMBER]
-    return 2 * sum(map(_is_value, filled)) > len(filled)
+    values = (cell for cell in filled if _is_value(cell))
+    return next(islice(values, len(filled) // 2, None), None) is not None
 
 
 def _is_value(cell: str) -> bool:
-    return cell.replace(".", "", 1).isdecimal() or is_number(cell) or looks_like_date(cell)
+    if cell.isidentifier():
+        return cell.lower() in ("inf", "infinity")
+    return cell.removeprefix("-").replace(".", "", 1).isdecimal() or is_number(cell) or looks_like_date(cell)
 
 
 def _is_word(cell: str) -> bool:

@@ -18,7 +18,10 @@ _INDIVIDUAL = re.compile(
     r"|subject|patient|participant|person|speaker|writer|customer|client|user|account|household|session"
     r"|(member|employee|student|player|device|order|product|item|store|group)( ?id| (no|nr|number|#))"
 )
-_CALENDAR = re.compile(r"\b(time|year|yr|month|week|day|doy|hour|hr|minute|min|second|sec|age|cycle|step|period)s?\b")
+_QUANTITY = re.compile(
+    r"\b(time|year|yr|month|week|wk|day|doy|hour|hr|minute|min|second|sec|age|cycle|step|period)(s|of\w+)?\b"
+    r"|\b(amount|count|quantity|qty|total|price|cost|size|score)$"
+)
 _TIME = re.compile(r"\b(time|timestamp|ts|date|datetime|year)\b")
 # An address, a hash, or a serial number with letters in it.
 _ID_TEXT = re.compile(r"\S+@\S+\.\w+|[0-9a-f-]{16,}|(?=.*[a-z])\S*\d{4}\S*", re.IGNORECASE)
@@ -39,7 +42,7 @@ def names_an_id(name: str) -> bool:
 
 
 def names_a_quantity(name: str) -> bool:
-    return _CALENDAR.search(words(name)) is not None
+    return _QUANTITY.search(words(name)) is not None
 
 
 def names_a_time(name: str) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memetic.data.errors import InputError
-from memetic.data.tables.table import Table, first_row
+from memetic.data.tables.table import Table, first_row, is_text
 from memetic.data.tables.text import MISSING, NO_NUMBER, Texts
 from memetic.data.types import Array
 
@@ -28,6 +29,7 @@ _NUMBER = {
     for mark, group in _GROUPING.items()
 }
 _FLAGS = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
+_SHORT = 1000  # cells; in such a column, calling Arrow costs more than its work
 _NO_NUMBER = pa.array(sorted(NO_NUMBER))
 
 
@@ -85,6 +87,9 @@ def parse_distinct(table: Table, name: str, texts: Texts) -> Array:
 
 def _plain_numbers(cells: pa.ChunkedArray, mark: str | None) -> pa.ChunkedArray | None:
     """Convert a whole column at once, unless some cell needs a closer look."""
+    if mark == "." and len(cells) <= _SHORT and is_text(cells.type):
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.float64())
     text = pc.ascii_lower(pc.ascii_trim_whitespace(cells.cast(pa.large_string())))
     text = pc.if_else(pc.is_in(text, _NO_NUMBER), None, text)
     if mark != "." and pc.any(pc.match_substring(text, ".")).as_py():

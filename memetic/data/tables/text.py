@@ -50,6 +50,8 @@ class Texts:
 
 def tidy(text: str) -> str:
     """Remove what nobody sees or means: padding, odd spaces, NULs, single quotes around it all, decomposed accents."""
+    if text.isascii() and text.isprintable() and " " not in text and "'" not in text:
+        return text
     text = " ".join(text.replace("\0", "").replace("\ufeff", "").split())
     if len(text) > 1 and text[0] == text[-1] == "'":
         text = text[1:-1].strip()
