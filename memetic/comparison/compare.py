@@ -90,7 +90,9 @@ def compare_methods(
             contest.run(Repeat(training, (unseen.X, unseen.labels) if unseen else None, seed, number))
     n_test_rows = None if unseen is None else len(unseen.labels)
     kind = "test" if unseen else "time" if training.splitter.moments is not None else training.splitter.kind
-    return Comparison(*contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example, kind)
+    return Comparison(
+        *contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example, kind, data.notices
+    )
 
 
 def _checked_sizes(sizes: list[int], max_size: int | None, data: Labelled) -> list[int | None]:

@@ -65,6 +65,7 @@ class Comparison:
     seed: int
     example: Example | None = None
     split: str = "random"
+    notices: tuple[str, ...] = ()  # on how a frame was encoded
 
     @property
     def methods(self) -> list[str]:

@@ -41,7 +41,7 @@ def as_groups(groups: Any, n_rows: int) -> Array:
 
 
 def as_times(times: Any, n_rows: int) -> Array:
-    """Return a float for each row's time: a number as it is, a date as seconds."""
+    """Return a float for each row's time: a number as it is, a date as seconds, a gap as NaN."""
     values = _one_for_each_row("times", times, n_rows)
     if values.dtype.kind in "iuf" and np.isfinite(values).all():
         return values.astype(np.float64, copy=False)

@@ -74,7 +74,7 @@ class Source:
             sample = next((sample for sample in samples if not sample.isascii()), b"")  # ASCII tells nothing
         if len(sample) == _SAMPLE:  # never half a character
             sample = sample[: len(sample.rstrip(_NOT_ASCII)) // 2 * 2]
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10) if sample else []
+        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10)
         return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
 
     @property

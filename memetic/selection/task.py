@@ -37,7 +37,7 @@ class Labelled:
     weights: Array
     rows: Array
     groups: Array | None = None  # an integer code for each row of X; the rows of one group are not independent
-    times: Array | None = None  # a float for each row of X
+    times: Array | None = None  # a float for each row of X; NaN where it is unknown
     layout: TableLayout | None = None  # how a frame became X
     notices: tuple[str, ...] = ()  # on that
 

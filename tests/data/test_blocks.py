@@ -45,7 +45,7 @@ def test_a_date_format_is_settled_on_the_whole_file(read, saved):
     schema = read("d,y\n01/31/2024,a\n02/01/2024,b\n", "train").schema
     days = pd.date_range("2024-03-01", periods=20)
     X = joined(saved("d\n" + "\n".join(days.strftime("%d/%m/%Y"))), schema)[0]
-    assert X == [[day.timestamp()] for day in days]
+    assert [[day.timestamp()] for day in days] == X
 
 
 def test_a_block_of_words_is_missing_values_and_a_column_of_them_is_refused(read, saved):

@@ -1,6 +1,7 @@
 """A frame takes the same way as the same table in a file, in every function and estimator."""
 
 import json
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -110,6 +111,18 @@ def test_the_estimators_take_the_frame(X, table):
     assert classifier.score(X.iloc[:, ::-1], table.won) > 0.85
     selector = memetic.MemeticSelector(SVC(C=10, gamma=0.2), **QUICK)
     pd.testing.assert_frame_equal(selector.fit_resample(X, table.won)[0], X.iloc[selector.sample_indices_])
+
+
+def test_a_comparison_takes_the_frame(X, table):
+    comparison = memetic.compare_methods(X, table.won, methods=["guided"], repeats=1, **QUICK)
+    assert comparison.outcomes[0].accuracy > 0.8
+    assert comparison.notices[0].startswith("Group column: 'customer_id'")
+
+
+def test_uuids_that_repeat_are_the_groups(X, table):
+    keys = [uuid.UUID(int=int(number)) for number in X.customer_id]
+    data = check_labelled(X.drop(columns="customer_id").assign(key=keys), table.won)
+    np.testing.assert_array_equal(data.groups, pd.factorize(X.customer_id)[0])
 
 
 def test_a_selector_keeps_every_column_that_its_svc_will_see():

@@ -15,7 +15,7 @@ from memetic.data.schema import Column, TableLayout
 from memetic.data.tables.dates import typed_seconds
 from memetic.data.tables.encoding import align, encode
 from memetic.data.tables.learning import learn_layout
-from memetic.data.tables.table import Table, distinct_names, without_views
+from memetic.data.tables.table import Table, distinct_names, with_plain_text
 from memetic.data.tables.text import tidy
 from memetic.data.tables.ties import ties_of
 from memetic.data.types import Matrix
@@ -73,12 +73,15 @@ def as_table(frame: Any, layout: TableLayout | None = None) -> Table:
     if isinstance(frame, pd.DataFrame):
         columns = [_as_cells(series) for _, series in frame.items()]
     else:
-        columns = [pa.chunked_array([series.to_arrow()]) for series in frame.get_columns()]
+        columns = [
+            pa.chunked_array([(series.cast(float) if str(series.dtype).endswith("Int128") else series).to_arrow()])
+            for series in frame.get_columns()
+        ]
     if layout and not layout.has_header and all(isinstance(name, Integral) for name in names):
         columns, names = [columns[at] for at in np.argsort(names)], list(range(len(names)))
     has_header = names != list(range(len(names)))
     names = distinct_names(names if has_header else range(1, len(names) + 1))
-    return Table(dict(zip(names, map(without_views, columns), strict=True)), has_header=has_header, is_typed=True)
+    return Table(dict(zip(names, map(with_plain_text, columns), strict=True)), has_header=has_header, is_typed=True)
 
 
 def _as_cells(series: pd.Series) -> pa.ChunkedArray:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from memetic.data.errors import InputError
 from memetic.data.source import Source
-from memetic.data.tables.table import Table, TableFile, distinct_names, without_views
+from memetic.data.tables.table import Table, TableFile, distinct_names, with_plain_text
 from memetic.data.types import Array
 
 _BUFFER = 1 << 16  # bytes for each column, in the place of its whole row group
@@ -45,7 +45,7 @@ def _as_table(stored: pa.Table, rows: Array | None) -> Table:
     index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
     order = sorted(range(stored.num_columns), key=lambda at: stored.field(at).name not in index)
     kept = stored.select([at for at in order if not stored.field(at).name.startswith("__index_level_")])
-    columns = dict(zip(distinct_names(kept.column_names), map(without_views, kept.columns), strict=True))
+    columns = dict(zip(distinct_names(kept.column_names), map(with_plain_text, kept.columns), strict=True))
     return Table(columns, rows=rows, is_typed=True)
 
 

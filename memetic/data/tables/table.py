@@ -124,8 +124,10 @@ def is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
 
 
-def without_views(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Few of Arrow's functions take a `string_view`."""
+def with_plain_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Few of Arrow's functions take a `string_view` or a UUID."""
+    if getattr(cells.type, "extension_name", None) == "arrow.uuid":
+        return pa.chunked_array([[cell and str(cell) for cell in cells.to_pylist()]], pa.large_string())
     if pa.types.is_dictionary(cells.type) and pa.types.is_string_view(cells.type.value_type):
         return cells.cast(pa.dictionary(cells.type.index_type, pa.large_string()))
     return cells.cast(pa.large_string()) if pa.types.is_string_view(cells.type) else cells

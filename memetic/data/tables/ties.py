@@ -51,12 +51,8 @@ def time_column(table: Table, name: str) -> Column:
 
 
 def row_times(table: Table, column: Column) -> Array:
-    """A row without a time gets one between those of its neighbours."""
-    times = read_values(table, column)[0]
-    known = np.flatnonzero(np.isfinite(times))
-    if not len(known):
-        return np.zeros(len(times))
-    return np.asarray(np.interp(np.arange(len(times)), known, times[known]))
+    """NaN for a row without one."""
+    return read_values(table, column)[0]
 
 
 def is_time_axis(table: Table, column: Column) -> bool:
@@ -64,7 +60,7 @@ def is_time_axis(table: Table, column: Column) -> bool:
     is_date = column.kind == "date" and not pa.types.is_duration(table.columns[column.name].type)
     if not is_date and not (column.kind == "number" and names_a_time(column.name)):
         return False
-    times = read_values(table, column)[0]
+    times = row_times(table, column)
     times = times[np.isfinite(times)]
     if len(times) < max(FEWEST_ROWS, len(table) / 2) or len(np.unique(times)) < FEWEST_TIMES:
         return False
@@ -80,6 +76,7 @@ def calendar_columns(table: Table, column: Column) -> list[Column]:
     if column.kind != "date":
         return []
     times = row_times(table, column)
+    times = times[np.isfinite(times)]
     parts = []
     if np.ptp(times) >= 2 * DAY and len(np.unique(times % DAY // 3600)) > 2:  # summer time alone makes two
         parts += [replace(column, kind="hour sine", fill=0.0), replace(column, kind="hour cosine", fill=0.0)]

@@ -86,7 +86,7 @@ def test_a_date_that_the_rows_follow_is_the_time_and_gives_its_hour_and_weekday(
     data = read(table(when=times), "train")
     assert data.times.tolist() == [time.timestamp() for time in times]
     np.testing.assert_allclose(data.X[:, 0], np.sin(2 * np.pi * times.hour / 24), atol=1e-9)
-    assert data.X[:, 2:9].argmax(axis=1).tolist() == times.weekday.tolist()
+    assert data.X[:, 2:9].argmax(axis=1).tolist() == times.day_of_week.tolist()
     assert "Time column: 'when'; only its hour and weekday are learned from." in data.notices
     next_year = read(table(when=times + pd.Timedelta(weeks=52)), schema=data.schema)
     np.testing.assert_allclose(next_year.X, data.X, atol=1e-9)
