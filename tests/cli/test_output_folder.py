@@ -40,7 +40,7 @@ def test_overwrite_replaces_all_of_an_earlier_run_and_nothing_else(command, quic
     before = contents(earlier)
     assert command(*quick, "-o", earlier, "--overwrite").status == 0
     after = contents(earlier)
-    assert set(after) == set(before) - {"subset.csv"} | {"subset.libsvm"}
+    assert set(after) == set(before) - {"subset.csv", "subset.sorted"} | {"subset.libsvm"}
     assert [name for name in before if after.get(name) == before[name]] == ["notes.txt"]
 
 
