@@ -1,6 +1,5 @@
 """Where `predict` and `transform` write. Nothing arrives there unless all of it does."""
 
-import os
 import shutil
 import sys
 from argparse import Namespace
@@ -12,7 +11,7 @@ from typing import IO
 
 from memetic.cli.terminal import printable
 from memetic.data.errors import InputError
-from memetic.selection.folder.output import writing_to
+from memetic.selection.folder.output import replacing, writing_to
 from memetic.selection.folder.record import recorded_files
 
 DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))  # /dev/stdout may lead to a file that is being appended to
@@ -37,19 +36,8 @@ def destination(args: Namespace) -> Iterator[IO[str]]:
             shutil.copyfileobj(held, device)
     else:
         _refuse_to_replace_input(args)
-        target = path.resolve()
-        unfinished = target.with_name(f".memetic-{os.getpid()}.part")
-        with writing_to(path):
-            if target.exists():
-                target.open("a").close()  # a read-only file is refused, not replaced
-            try:
-                with unfinished.open("w", encoding="utf-8", newline="") as file:
-                    yield file
-                if target.exists():
-                    unfinished.chmod(target.stat().st_mode)
-                unfinished.replace(target)
-            finally:
-                unfinished.unlink(missing_ok=True)
+        with replacing(path) as unfinished, unfinished.open("w", encoding="utf-8", newline="") as file:
+            yield file
 
 
 def _spool() -> IO[str]:

@@ -22,6 +22,7 @@ COMMANDS = {
     "select": "Pick the few rows on which a stock SVM is about as good as one trained on all.",
     "predict": "Predict the label of each row with a stored selection.",
     "transform": "Encode and scale rows as a stored selection does, for svm-train and svm-predict.",
+    "export": "Write the model of a stored selection as one C file, or as ONNX.",
     "compare": "Compare selection with random sampling and other rivals, on your data.",
 }
 BAD_INPUT, BROKEN_PIPE = 2, 141

@@ -96,6 +96,23 @@ def claim_folder(
 
 
 @contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a file to write, which then takes the place of `path` at one stroke."""
+    target = path.resolve()
+    unfinished = target.with_name(f".memetic-{os.getpid()}.part")
+    with writing_to(path):
+        if target.exists():
+            target.open("a").close()  # a read-only file is refused, not replaced
+        try:
+            yield unfinished
+            if target.exists():
+                unfinished.chmod(target.stat().st_mode)
+            unfinished.replace(target)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
 def writing_to(path: Path) -> Iterator[None]:
     """Tell a full disk or a lack of permission as a refusal."""
     try:

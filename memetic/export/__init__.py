@@ -1,0 +1,1 @@
+"""A selection's model for use elsewhere: as C, as ONNX, or as plain scikit-learn."""

@@ -1,0 +1,78 @@
+"""Checking an export against `Model.predict`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from memetic.data.arrays import dense, stack
+from memetic.data.errors import InputError
+from memetic.data.types import Array
+from memetic.svm.machine import count_votes
+from memetic.svm.model import Model
+from memetic.svm.packed.packing import Packer, Packing
+from memetic.svm.packed.probes import rows_between, unscaled
+from memetic.svm.packed.sensitivity import CLOSE_CHANCE, CLOSE_VALUE, MOST_DIFFERING
+
+N_ROWS = 4000
+MOST_STORED = 1000
+LUCK = 1.65  # deviations of a count, which it falls short of one time in twenty
+MOST_CHANCES = 1 << 25  # pairs of classes in all rows, so that hundreds of classes get fewer rows
+
+
+class Agreement(NamedTuple):
+    """Of `n_rows` checked, `n_agreeing` got the same label and nearly the same probabilities, or nearly the value."""
+
+    n_agreeing: int
+    n_rows: int
+
+    @property
+    def is_enough(self) -> bool:
+        return self.n_rows - self.n_agreeing <= MOST_DIFFERING * self.n_rows
+
+    @property
+    def is_surely_enough(self) -> bool:
+        """With room for luck, as the first of many tries that passes is apt to be a lucky one."""
+        allowed = MOST_DIFFERING * self.n_rows
+        return self.n_rows - self.n_agreeing <= max(0, allowed - LUCK * allowed**0.5)
+
+
+class Check:
+    """`features` are support vectors and rows between them, unscaled, in the input columns that the model reads."""
+
+    def __init__(self, model: Model, packer: Packer) -> None:
+        self._model, self._packer, stored = model, packer, packer.stored
+        n_rows = min(N_ROWS, max(N_ROWS // 10, MOST_CHANCES // max(1, len(model.classes)) ** 2))
+        some = stored[:: 1 + stored.shape[0] * N_ROWS // (MOST_STORED * n_rows)]
+        self.features = unscaled(stack([some, rows_between(stored, n_rows - some.shape[0])]), packer.scaler)
+        scaled = packer.widened(packer.scaler.apply(self.features))
+        if len(model.classes):
+            self._expected = np.searchsorted(model.classes, model.predict(scaled))
+            self._chances = model.predict_proba(scaled)
+        else:
+            self._expected = packer.exact.decisions(packer.scaler.apply(self.features))[:, 0]
+
+    def of(self, predicted: Array, chances: Array | None = None) -> Agreement:
+        """`predicted` are places among the classes, or values."""
+        allowed = 0 if len(self._model.classes) else CLOSE_VALUE * self._expected.std() + 1e-6 * np.abs(self._expected)
+        agrees = np.abs(predicted - self._expected) <= allowed
+        if chances is not None:
+            agrees &= np.abs(chances - self._chances).max(axis=1) <= CLOSE_CHANCE
+        return Agreement(int(agrees.sum()), len(agrees))
+
+    def of_packing(self, packing: Packing) -> Agreement:
+        decisions, n_classes = packing.decisions(self.features), len(self._model.classes)
+        if not n_classes:
+            return self.of(decisions[:, 0])
+        chances = self._model.calibration.probabilities(decisions, n_classes)
+        return self.of(count_votes(decisions, n_classes).argmax(axis=1), chances)
+
+    def refusal(self, best: Agreement) -> InputError:
+        """For an export that disagrees at full precision. What is left to blame is its input, which is float32."""
+        scaler = self._packer.scaler
+        largest = dense(abs(self.features).max(axis=0)).ravel()
+        column = scaler.columns[np.argmax(largest * np.abs(scaler.slope))]
+        return InputError(
+            f"even at full precision the export agrees with predict on only {best.n_agreeing:,} of {best.n_rows:,} "
+            f"rows; its features are 32-bit floats, which are coarsest for feature {column} (from 0): "
+            "subtract a typical value from that column, and select again"
+        )

@@ -1,0 +1,1 @@
+"""A model in as few bits as keep its predictions, and what that costs on a device."""

@@ -1,0 +1,88 @@
+"""How much noise a model's decisions bear, and how much each kind of rounding makes."""
+
+import numpy as np
+
+from memetic.data.arrays import dense
+from memetic.data.types import Array, Matrix
+from memetic.svm.calibration import Calibration
+from memetic.svm.machine import count_votes
+from memetic.svm.packed.expansion import Expansion, pair_places, squares
+from memetic.svm.packed.probes import rows_between
+
+MOST_DIFFERING = 0.003  # of the rows
+CLOSE_CHANCE = 0.02  # probabilities that differ by no more agree
+CLOSE_VALUE = 0.01  # and so do predicted values, in deviations of the predictions
+N_PROBES = 128
+NEAREST = 0.25  # of the probes, by which the crowding at the border is judged
+RARE = 3  # deviations, which normal noise passes as seldom as rows may differ
+NUDGE = 1e-3
+TINY = 1e-30
+
+
+class Sensitivity:
+    """Measured on a few rows, each in the decision that is nearest to changing its label. Noise is a root mean square.
+
+    `to_entries` and `to_alpha` are the noise from rounding those to a step of 1, and `to_float32` that of arithmetic.
+    At `bearable`, the probes are expected to agree just enough.
+    """
+
+    def __init__(self, exact: Expansion, stored: Matrix, calibration: Calibration) -> None:
+        self.rows = rows_between(stored, N_PROBES)
+        arguments = exact.arguments(self.rows)
+        values = exact.kernel_values(arguments)
+        self._decisions = values @ exact.weights + exact.bias
+        self._pairs = np.arange(N_PROBES), _closest_pairs(self._decisions, exact.n_classes)
+        closest = self._decisions[self._pairs]
+        weights = dense(exact.weights.T.tocsr()[self._pairs[1]])
+
+        kernel = exact.kernel
+        lengths = kernel.gamma * squares(dense(self.rows) - exact.centre if exact.centre.any() else self.rows)[:, None]
+        if kernel.name == "rbf":
+            slopes, reach = weights * values, -4 * arguments
+        elif kernel.name == "poly":
+            slopes, reach = weights * kernel.degree * arguments ** max(0, kernel.degree - 1), lengths
+        else:
+            slopes, reach = weights * (1 - values**2), lengths
+        self.to_entries = _noise(slopes * np.sqrt(kernel.gamma * reach / 12))
+        self.to_alpha = _noise(values * (weights != 0) / np.sqrt(12))
+        # An argument is a sum of terms that are about as large as the squared lengths, and may cancel.
+        terms = np.sqrt(lengths * kernel.gamma * squares(exact.vectors)) + lengths * (kernel.name == "rbf")
+        self.to_float32 = 4e-7 * (_noise(slopes * terms) + _noise(weights * values) + _noise(closest[:, None]))
+
+        if exact.n_classes:
+            # A row changes sides if the noise is larger than its decision, and of the other sign: at a noise of 1,
+            # that is 0.4 of the rows that lie within 1 of the border.
+            crowding = NEAREST / (np.quantile(np.abs(closest), NEAREST) + TINY)
+            for_chances = CLOSE_CHANCE / self._steepness(calibration, exact.n_classes) / RARE
+            self.bearable = float(min(MOST_DIFFERING / (0.4 * crowding), for_chances))
+        else:
+            self.bearable = float(CLOSE_VALUE * closest.std() / RARE) + TINY
+
+    def errors_of(self, rounded: Expansion) -> Array:
+        return rounded.decisions(self.rows) - self._decisions
+
+    def noise_in(self, decisions: Array) -> float:
+        """Of another model's decisions for `rows`."""
+        return _noise((decisions - self._decisions)[self._pairs][:, None])
+
+    def _steepness(self, calibration: Calibration, n_classes: int) -> float:
+        """The most that a probability changes with a decision."""
+        nudged = self._decisions.copy()
+        nudged[self._pairs] += NUDGE
+        change = calibration.probabilities(nudged, n_classes) - calibration.probabilities(self._decisions, n_classes)
+        return float(np.abs(change).max()) / NUDGE + TINY
+
+
+def _closest_pairs(decisions: Array, n_classes: int) -> Array:
+    if n_classes < 3:
+        return np.zeros(len(decisions), np.int64)
+    winners = count_votes(decisions, n_classes).argmax(axis=1)
+    pairs = pair_places(n_classes)[winners]
+    margins = np.abs(np.take_along_axis(decisions, pairs, axis=1))
+    margins[np.arange(len(winners)), winners] = np.inf
+    return pairs[np.arange(len(winners)), margins.argmin(axis=1)]
+
+
+def _noise(terms: Array) -> float:
+    """Of the sum of each row's independent errors."""
+    return float(np.sqrt(np.einsum("ij,ij->", terms, terms) / len(terms))) + TINY

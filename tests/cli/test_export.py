@@ -1,0 +1,55 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from onnxruntime import InferenceSession
+
+import memetic
+from memetic.data.arrays import dense
+from memetic.data.dataset import read_dataset
+
+FOLDERS = Path(__file__).parents[1] / "selection" / "folder"
+
+
+def onnx_labels(command, folder, data, path):
+    assert command("export", folder, "-o", path, "-q").out == ""
+    X = read_dataset(data, schema=memetic.load(folder).schema, keep_unlabelled=True).X
+    return InferenceSession(path).run(None, {"features": dense(X).astype(np.float32)})[0].tolist(), X
+
+
+def test_the_module_runs_and_tells_the_size_and_the_agreement(table_run, tmp_path):
+    arguments = [sys.executable, "-m", "memetic.export", table_run.folder, "-o", tmp_path / "kinds.h"]
+    out = subprocess.check_output(arguments, text=True, cwd=Path(memetic.__file__).parents[1])
+    assert re.search(r"at most [\d,]+ bytes once compiled\n.* on (3,99\d|4,000) of 4,000 rows", out)
+    header = (tmp_path / "kinds.h").read_text()
+    assert "int kinds_predict(const float *features);" in header and '"side": 1 if it is "up", else 0' in header
+
+
+@pytest.mark.parametrize("name", ["format-1", "released/csv", "released/libsvm"])
+def test_folders_of_format_1_export(command, name, tmp_path):
+    folder, (data,) = FOLDERS / name / "result", (FOLDERS / name).glob("new.*")
+    labels, X = onnx_labels(command, folder, data, tmp_path / "m.onnx")
+    assert labels == memetic.load(folder).predict(X).tolist()
+    assert command("export", folder, "-o", tmp_path / "m.h").status == 0
+
+
+def test_a_folder_with_a_bend_and_a_counter_exports(command, write_libsvm, tmp_path):
+    data, out = write_libsvm(tmp_path / "rows.libsvm"), tmp_path / "out"
+    lines = [*data.read_text().splitlines(), "+1 1:1e9 3:5"]
+    data.write_text("".join(f"{line} 4:{row}\n" for row, line in enumerate(lines, 1)))
+    command("select", data, "--test", data, "--max-size", "12", "--jobs", "1", "-o", out)
+    stored = memetic.load(out)
+    assert stored.scaler.bends and stored.schema.counters
+    _, X = onnx_labels(command, out, data, tmp_path / "m.onnx")
+    X = dense(X) + np.array([0, 0, 0, 500])
+    labels = InferenceSession(tmp_path / "m.onnx").run(None, {"features": X.astype(np.float32)})[0]
+    assert labels.tolist() == stored.predict(X).tolist()
+
+
+def test_a_bad_destination_is_refused_and_nothing_is_written(refusal_of, plain_run, tmp_path):
+    assert "must end in .h" in refusal_of("export", plain_run.folder, "-o", tmp_path / "m.c")
+    assert "cannot write to" in refusal_of("export", plain_run.folder, "-o", tmp_path / "absent" / "m.h")
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,101 @@
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from memetic.data.columns import keep_columns
+from memetic.data.errors import InputError
+from memetic.data.schema import Column, Schema, TableLayout
+from memetic.export import c_header
+from memetic.export.c_header import c_name, format_header, smallest_packing
+from memetic.export.check import Check
+from memetic.export.files import render
+from memetic.svm.packed import footprint
+from memetic.svm.packed.footprint import compiled_bytes, packed_bytes
+from memetic.svm.packed.packing import Packer
+
+
+def test_the_c_is_what_was_checked_agrees_on_new_rows_and_fits_the_estimates(case, tmp_path, run_c, compile_c):
+    model, packer = case.model, Packer(case.model, case.scaler)
+    packing, agreement = smallest_packing(packer, Check(model, packer))
+    (tmp_path / "m.h").write_text(format_header("m", packing, model.calibration, case.schema))
+    predicted, chances = run_c(case.X)
+    checked = packing.decisions(keep_columns(case.X, packer.scaler.columns))
+    if len(model.classes):
+        np.testing.assert_allclose(chances, model.calibration.probabilities(checked, len(model.classes)), atol=2e-3)
+        assert np.mean(np.abs(chances - case.chances).max(axis=1) > 0.02) <= 0.005
+        predicted = model.classes[predicted.astype(int)]
+    else:
+        np.testing.assert_allclose(predicted, checked[:, 0], atol=1e-3)
+    assert agreement.is_enough and case.share_differing(predicted) <= 0.005
+
+    compile_c("-Os", "-fPIC", "-c", "-x", "c", "m.h", "-o", "m.o")
+    size = int(subprocess.check_output(["size", tmp_path / "m.o"]).split()[9])
+    assert size <= packed_bytes(packing) <= compiled_bytes(model, case.scaler) <= 1.3 * size + 800
+
+
+def test_columns_of_few_values_are_stored_exactly(case_named):
+    case = case_named("few levels")
+    packer = Packer(case.model, case.scaler)
+    assert (packer.pack(packer.sensitivity.bearable).levels.zeros > 0).tolist() == [True] * 6 + [False]
+
+
+def test_coefficients_that_cancel_get_doubles(case_named):
+    packers = [Packer(case.model, case.scaler) for case in map(case_named, ["two classes", "huge coefficients"])]
+    assert [packer.pack(packer.sensitivity.bearable).real for packer in packers] == [np.float32, np.float64]
+
+
+def test_a_precision_that_disagrees_is_raised(case_named, monkeypatch):
+    case = case_named("two classes")
+    packer = Packer(case.model, case.scaler)
+    check, coarse = Check(case.model, packer), packer.pack(100 * packer.sensitivity.bearable)
+    monkeypatch.setattr(c_header, "safe_packing", lambda packer: coarse)
+    packing, agreement = smallest_packing(packer, check)
+    assert agreement.is_enough and not check.of_packing(coarse).is_enough
+    assert packed_bytes(packing) > packed_bytes(coarse)
+
+
+@pytest.mark.parametrize("name", ["m.h", "m.onnx"])
+def test_a_column_that_floats_cannot_resolve_is_named(case_named, name):
+    case = case_named("two classes")
+    scaler = replace(case.scaler, offset=case.scaler.offset + np.array([0, 0, 1e6, 0]))
+    with pytest.raises(InputError, match=r"32-bit floats.* feature 2 "):
+        render(Path(name), case.model, scaler, case.schema)
+
+
+def test_the_reader_for_other_compilers_and_odd_numbers_are_safe(case_named, tmp_path, run_c):
+    case = case_named("many classes with bends")
+    text = render(Path("m.h"), case.model, case.scaler, case.schema)[0].decode()
+    (tmp_path / "m.h").write_text(text.replace("__GNUC__", "ANOTHER_COMPILER"))
+    places, _ = run_c(np.vstack([np.outer([np.nan, np.inf, -1e38], np.ones(5)), case.X]))
+    assert case.share_differing(case.model.classes[places.astype(int)][3:]) <= 0.005
+
+
+def test_names_and_labels_stay_text_and_a_second_file_can_use_the_model(case_named, tmp_path, compile_c):
+    case = case_named("linear")
+    awkward = ('"}; $x \\', "*/ #error ??/\n/*", "é\u202e7%s")
+    columns = (Column(awkward[1], "category", categories=(*awkward[::2], "")), Column("größe", "number", 2.5))
+    schema = Schema(4, awkward, table=TableLayout((awkward[1], "größe"), None, columns))
+    text = render(Path("2 b-model.h"), case.model, case.scaler, schema)[0].decode()
+    assert '[3] "größe": a number; if missing, 2.5' in text and "1 if it is missing" in text
+    (tmp_path / "m.h").write_text(text, encoding="utf-8")
+    (tmp_path / "model.c").write_text('#include "m.h"\n#include "m.h"\n')
+    (tmp_path / "main.c").write_text(
+        '#define MODEL_2_B_MODEL_DECLARATIONS_ONLY\n#include "m.h"\n#include <stdio.h>\n'
+        "int main(void) { const char *labels[] = MODEL_2_B_MODEL_LABELS; float x[4] = {0};\n"
+        "for (int c = 0; c < 3; c++) fputs(labels[c], stdout);\nreturn model_2_b_model_predict(x) > 2; }\n"
+    )
+    compile_c("main.c", "model.c", "-lm")
+    assert subprocess.check_output([tmp_path / "a.out"]).decode() == "".join(awkward)
+
+
+@pytest.mark.parametrize(("stem", "name"), [("iris", "iris"), ("My-Model.v2", "My_Model_v2"), ("模型", "model")])
+def test_a_files_name_becomes_an_identifier(stem, name):
+    assert c_name(stem) == name
+
+
+def test_the_time_of_a_prediction_is_the_faster_batch_by_its_rows(case_named, monkeypatch):
+    monkeypatch.setattr(footprint, "perf_counter", iter([0, 900, 1000, 1512]).__next__)
+    assert footprint.prediction_seconds(case_named("wide").model) == 512 / footprint.TIMED_ROWS
