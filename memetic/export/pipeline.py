@@ -1,4 +1,4 @@
-"""A model as a fitted Pipeline that is made of scikit-learn, NumPy and SciPy alone."""
+"""A model as a fitted Pipeline that is made of scikit-learn's own classes."""
 
 from typing import Any
 
@@ -13,8 +13,10 @@ from sklearn.utils.extmath import safe_sparse_dot
 from memetic.data.arrays import dense
 from memetic.data.errors import InputError
 from memetic.data.scaler import Scaler
+from memetic.data.schema import Schema
 from memetic.data.types import Array, Matrix
 from memetic.export.check import Check
+from memetic.export.table_steps import table_encoder
 from memetic.svm.model import Model
 from memetic.svm.packed.expansion import Expansion
 from memetic.svm.packed.packing import Packer
@@ -22,8 +24,8 @@ from memetic.svm.packed.packing import Packer
 BATCH_VALUES = 1 << 22
 
 
-def to_pipeline(model: Model, scaler: Scaler) -> Pipeline:
-    """It takes unscaled features, dense or sparse. Its SVM holds the model's own coefficients."""
+def to_pipeline(model: Model, scaler: Scaler, schema: Schema) -> Pipeline:
+    """It takes a table's columns, or else unscaled features, dense or sparse. Its SVM holds the model's own coefficients."""
     exact = Expansion.of(model)
     stays_sparse = sparse.issparse(exact.vectors) and not scaler.bends and not scaler.offset.any()
     vectors = _with_short_indices(exact.vectors) if stays_sparse else dense(exact.vectors)
@@ -36,7 +38,7 @@ def to_pipeline(model: Model, scaler: Scaler) -> Pipeline:
     predicted = np.concatenate([pipeline.predict(rows[at : at + step]) for at in range(0, rows.shape[0], step)])
     if not check.of(np.searchsorted(model.classes, predicted) if exact.n_classes else predicted).is_enough:
         raise InputError("with this release of scikit-learn, the pipeline does not agree with predict")
-    return pipeline
+    return Pipeline([("encode", table_encoder(schema.table)), *pipeline.steps]) if schema.table else pipeline
 
 
 def _scaling_steps(scaler: Scaler, stays_sparse: bool) -> list[tuple[str, Any]]:

@@ -8,7 +8,7 @@ from memetic.export.pipeline import to_pipeline
 
 
 def test_the_pickle_names_nothing_of_ours_and_predicts_dense_and_sparse_rows(case):
-    pickled = pickle.dumps(to_pipeline(case.model, case.scaler))
+    pickled = pickle.dumps(to_pipeline(case.model, case.scaler, case.schema))
     assert b"memetic" not in pickled
     pipeline, rows = pickle.loads(pickled), sparse.csr_array(case.X)
     rows.indices, rows.indptr = rows.indices.astype(np.int64), rows.indptr.astype(np.int64)
