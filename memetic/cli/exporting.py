@@ -4,12 +4,11 @@ import sys
 from argparse import Namespace
 
 from memetic.cli.terminal import indented, quote, show
-from memetic.selection.exporting import write_export
 from memetic.selection.folder.loading import load
 
 
 def export(args: Namespace) -> int:
-    done = write_export(load(args.folder), args.output)
+    done = load(args.folder).export(args.output)
     if not args.quiet:
         size = "at most {:,} bytes once compiled" if args.output.suffix.lower() == ".h" else "{:,} bytes"
         agreement = f"It agrees with predict on {done.n_agreeing:,} of {done.n_rows:,} rows"

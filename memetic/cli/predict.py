@@ -15,6 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("-o", "--output", metavar="FILE", type=output_path, help="default: standard output")
     flag("--decision-values", action="store_true", help="write a CSV table of labels and decision values")
     flag("--probabilities", action="store_true", help="write a CSV table of labels and calibrated probabilities")
+    flag("--explain", action="store_true", help="write a CSV table with the training rows that weigh most")
     flag("--ignore-labels", action="store_true", help="do not read the labels in DATA, such as placeholders")
     flag("-q", "--quiet", action="store_true", help="print no scores and no notes")
 

@@ -2,18 +2,18 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import IO
-
-import numpy as np
 
 from memetic.cli.confusion import Tally
 from memetic.cli.destination import destination
+from memetic.cli.explaining import explanation_cells, explanation_header
 from memetic.cli.terminal import indented, printable, show
 from memetic.data.blocks import Block, read_blocks
 from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.spreadsheet import write_csv
-from memetic.data.types import Matrix
+from memetic.data.types import Array, Matrix
 from memetic.selection.folder.loading import StoredSelection, load
 
 
@@ -27,7 +27,7 @@ def predict(args: Namespace) -> int:
         for block in read_rows(args, stored, notices):
             scaled = stored.scaler.transform(block.X)
             predicted = stored.model.predict(scaled)
-            _write(args, stored, scaled, stored.schema.spell_all(predicted), output)
+            _write(args, stored, scaled, predicted, output)
             if not args.quiet:
                 tally.add(block, scaled, predicted)
     if not args.quiet and (sections := tally.describe() + [["Notes", *indented(notices)]] * bool(notices)):
@@ -45,16 +45,24 @@ def read_rows(args: Namespace, stored: StoredSelection, notices: list[str]) -> I
 def _header(args: Namespace, stored: StoredSelection) -> list[str]:
     names = stored.schema.spell_all(stored.classes)
     decisions = [f"decision({name})" for name in (names[1:] if len(names) == 2 else names)]
-    return decisions * args.decision_values + [f"p({name})" for name in names] * args.probabilities
+    header = decisions * args.decision_values + [f"p({name})" for name in names] * args.probabilities
+    return header + explanation_header(stored) * args.explain
 
 
-def _write(args: Namespace, stored: StoredSelection, scaled: Matrix, labels: list[str], output: IO[str]) -> None:
+def _write(args: Namespace, stored: StoredSelection, scaled: Matrix, predicted: Array, output: IO[str]) -> None:
+    labels = stored.schema.spell_all(predicted)
     asked = [stored.model.decision_function] * args.decision_values + [stored.model.predict_proba] * args.probabilities
-    if asked:
-        rows = zip(labels, np.column_stack([method(scaled) for method in asked]), strict=True)
-        write_csv(output, ([label, *map("{:.7g}".format, values.tolist())] for label, values in rows))
+    parts: list[Iterable[list[str]]] = [_number_cells(method(scaled)) for method in asked]
+    if args.explain:
+        parts.append(explanation_cells(stored, scaled, predicted))
+    if parts:
+        write_csv(output, ([label, *chain(*cells)] for label, *cells in zip(labels, *parts, strict=True)))
     elif args.output is not None and args.output.suffix.lower() == ".csv":
         write_csv(output, zip(labels))
     else:
         one_line = {name: name if name.splitlines() == [name] else printable(name) for name in set(labels)}
         output.write("".join(f"{one_line[label]}\n" for label in labels))
+
+
+def _number_cells(values: Array) -> Iterator[list[str]]:
+    return (list(map("{:.7g}".format, row.tolist())) for row in values.reshape(len(values), -1))

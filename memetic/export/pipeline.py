@@ -25,7 +25,7 @@ BATCH_VALUES = 1 << 22
 
 
 def to_pipeline(model: Model, scaler: Scaler, schema: Schema) -> Pipeline:
-    """It takes a table's columns, or else unscaled features, dense or sparse. Its SVM holds the model's own coefficients."""
+    """It takes a table's columns, or else unscaled features, dense or sparse."""
     exact = Expansion.of(model)
     stays_sparse = sparse.issparse(exact.vectors) and not scaler.bends and not scaler.offset.any()
     vectors = _with_short_indices(exact.vectors) if stays_sparse else dense(exact.vectors)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memetic.data.features import later_features
 from memetic.data.scaler import Scaler
@@ -11,6 +11,11 @@ from memetic.data.types import Array, Matrix
 from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
 from memetic.svm.scores import Scores
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
+
+    from memetic.export.files import Exported
 
 
 @dataclass(frozen=True)
@@ -139,6 +144,19 @@ class Selection:
     def predict_proba(self, X: Any) -> Array:
         """`Model.predict_proba` for unscaled rows."""
         return self.model.predict_proba(self.transform(X))
+
+    def export(self, path: str | PathLike[str]) -> "Exported":
+        """Write the model and its scaling as NAME.h, for C99, or as NAME.onnx, once that agrees with `predict`."""
+        from memetic.selection.exporting import write_export  # which imports this module
+
+        return write_export(self, path)
+
+    def to_sklearn(self) -> "Pipeline":
+        """The encoding, scaling and model as a fitted pipeline, which unpickles where memetic is not installed."""
+        from memetic.export.pipeline import to_pipeline  # imports scikit-learn, which is slow to load
+        from memetic.selection.exporting import input_of
+
+        return to_pipeline(self.model, *input_of(self))
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
         """Write the folder that `python -m memetic.select` writes, less report.html. `memetic.load` opens it.

@@ -4,8 +4,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from onnxruntime import InferenceSession
+from sklearn.datasets import make_blobs
 
 import memetic
 from memetic.data.arrays import dense
@@ -53,3 +55,17 @@ def test_a_bad_destination_is_refused_and_nothing_is_written(refusal_of, plain_r
     assert "must end in .h" in refusal_of("export", plain_run.folder, "-o", tmp_path / "m.c")
     assert "cannot write to" in refusal_of("export", plain_run.folder, "-o", tmp_path / "absent" / "m.h")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_stored_table_gives_a_pipeline_for_its_frames(table_run):
+    stored, frame = memetic.load(table_run.folder), pd.read_csv(table_run.data)
+    assert stored.to_sklearn().predict(frame).tolist() == stored.predict(frame).tolist()
+
+
+def test_a_selection_in_memory_exports_as_its_folder_does(tmp_path):
+    X, y = make_blobs(400, centers=3, cluster_std=3, random_state=0)
+    selection = memetic.select_subset(X, y, max_size=15, n_jobs=1, random_state=0)
+    selection.save(tmp_path / "out")
+    stored = memetic.load(tmp_path / "out")
+    assert selection.export(tmp_path / "a.h").n_bytes == stored.export(str(tmp_path / "b.h")).n_bytes
+    assert selection.to_sklearn().predict(X).tolist() == selection.predict(X).tolist()

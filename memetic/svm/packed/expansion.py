@@ -12,6 +12,7 @@ from memetic.svm.kernel import Kernel
 from memetic.svm.machine import rival_in
 from memetic.svm.model import Model
 
+LINEAR = Kernel("poly", gamma=1.0, degree=1)
 SMALL = 1 << 20  # entries that are kept dense, however many are zero
 CHUNK_VALUES = 1 << 21
 
@@ -38,24 +39,27 @@ class Expansion:
         order = np.argsort(machine.labels, kind="stable")
         vectors = _best_stored(model.support_vectors[order])
         bias = machine.bias[np.triu_indices(n_classes, 1)] if n_classes else machine.bias[0]
-        centre = np.zeros(vectors.shape[1])
-        return cls(model.kernel, centre, vectors, machine.labels[order], machine.alpha[order], bias, n_classes)
+        kernel, centre = LINEAR if model.kernel.name == "linear" else model.kernel, np.zeros(vectors.shape[1])
+        return cls(kernel, centre, vectors, machine.labels[order], machine.alpha[order], bias, n_classes)
 
-    def simplified(self) -> "Expansion":
-        """The same decisions from smaller or fewer numbers. A linear kernel becomes a polynomial of degree one."""
-        if self.kernel.name == "rbf" and not sparse.issparse(self.vectors):
-            # Unlike the mean, a middle value turns the zeros of a shifted column into zeros again.
-            centre = np.quantile(self.vectors, 0.5, axis=0, method="lower")
-            return replace(self, centre=centre, vectors=self.vectors - centre)
-        if self.kernel.name != "linear":
+    def centred(self) -> "Expansion":
+        """The same decisions from smaller numbers, where the kernel allows it and no zeros are lost."""
+        if self.kernel.name != "rbf" or sparse.issparse(self.vectors):
             return self
-        plain = replace(self, kernel=Kernel("poly", gamma=1.0, degree=1))
+        # Unlike the mean, a middle value turns the zeros of a shifted column into zeros again.
+        centre = np.quantile(self.vectors, 0.5, axis=0, method="lower")
+        return replace(self, centre=centre, vectors=self.vectors - centre)
+
+    def collapsed(self) -> "Expansion":
+        """The same decisions from one vector each, if the kernel is linear and that takes fewer numbers."""
+        if self.kernel != LINEAR:
+            return self
         normals = sparse.csr_array(self.weights.T @ sparse.csr_array(self.vectors))
         if normals.nnz > sparse.csr_array(self.vectors).nnz + self.weights.nnz:
-            return plain
+            return self
         first, second = np.triu_indices(self.n_classes or 2, 1)
         alpha = np.eye(self.alpha.shape[1])[second - 1]
-        return replace(plain, vectors=_best_stored(normals), labels=first, alpha=alpha)
+        return replace(self, vectors=_best_stored(normals), labels=first, alpha=alpha)
 
     def take(self, rows: Array) -> "Expansion":
         return replace(self, vectors=self.vectors[rows], labels=self.labels[rows], alpha=self.alpha[rows])
@@ -83,7 +87,7 @@ class Expansion:
         return np.exp(np.maximum(arguments, -100)) if self.kernel.name == "rbf" else np.tanh(arguments)
 
     def decisions(self, rows: Matrix) -> Array:
-        """Of a `simplified` expansion, for scaled rows: shape (rows, decisions)."""
+        """For scaled rows: shape (rows, decisions)."""
         step = max(1, CHUNK_VALUES // max(1, len(self.labels)))
         parts = (self.kernel_values(self.arguments(rows[at : at + step])) for at in range(0, rows.shape[0], step))
         return np.concatenate([part @ self.weights for part in parts]) + self.bias
@@ -94,6 +98,13 @@ def pair_places(n_classes: int) -> Array:
     places = np.zeros((n_classes, n_classes), np.int64)
     places[np.triu_indices(n_classes, 1)] = np.arange(n_classes * (n_classes - 1) // 2)
     return places + places.T
+
+
+def closest_rivals(decisions: Array, winners: Array, n_classes: int) -> Array:
+    """For each row, the class whose decision against the winner is nearest to zero."""
+    margins = np.abs(np.take_along_axis(decisions, pair_places(n_classes)[winners], axis=1))
+    margins[np.arange(len(winners)), winners] = np.inf
+    return margins.argmin(axis=1)
 
 
 def squares(rows: Matrix) -> Array:

@@ -71,7 +71,7 @@ class Packer:
         self._kept = np.flatnonzero(scaler.slope) if scaler.slope.any() else np.arange(1)
         self.scaler, self._n_features = _narrowed(scaler, self._kept), len(scaler.columns)
         exact = replace(exact, vectors=keep_columns(exact.vectors, self._kept), centre=exact.centre[self._kept])
-        self.stored, self.exact = exact.vectors, chained(exact.simplified())
+        self.stored, self.exact = exact.vectors, chained(exact.centred().collapsed())
         self.sensitivity = Sensitivity(self.exact, self.stored, model.calibration)
         self._entries = sparse.csr_array(self.exact.vectors)
         self._ranks, self._levels, self._n_levels = _levels(self._entries)

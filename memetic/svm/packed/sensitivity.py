@@ -6,7 +6,7 @@ from memetic.data.arrays import dense
 from memetic.data.types import Array, Matrix
 from memetic.svm.calibration import Calibration
 from memetic.svm.machine import count_votes
-from memetic.svm.packed.expansion import Expansion, pair_places, squares
+from memetic.svm.packed.expansion import Expansion, closest_rivals, pair_places, squares
 from memetic.svm.packed.probes import rows_between
 
 MOST_DIFFERING = 0.003  # of the rows
@@ -77,10 +77,7 @@ def _closest_pairs(decisions: Array, n_classes: int) -> Array:
     if n_classes < 3:
         return np.zeros(len(decisions), np.int64)
     winners = count_votes(decisions, n_classes).argmax(axis=1)
-    pairs = pair_places(n_classes)[winners]
-    margins = np.abs(np.take_along_axis(decisions, pairs, axis=1))
-    margins[np.arange(len(winners)), winners] = np.inf
-    return pairs[np.arange(len(winners)), margins.argmin(axis=1)]
+    return pair_places(n_classes)[winners, closest_rivals(decisions, winners, n_classes)]
 
 
 def _noise(terms: Array) -> float:
