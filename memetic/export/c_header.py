@@ -15,14 +15,14 @@ from memetic.svm.calibration import Calibration
 from memetic.svm.packed.footprint import FINE_NOISES, is_uniform, packed_bytes, safe_packing
 from memetic.svm.packed.packing import Packer, Packing
 
-COARSE_NOISES = (2.8, 2.0, 1.4, 1.0, 0.7)  # in units of the bearable noise
+COARSE_NOISES = (5.6, 4.0, 2.8, 2.0, 1.4)  # in units of the bearable noise
 PER_LINE = 8
 
 
 def smallest_packing(packer: Packer, check: Check) -> tuple[Packing, Agreement]:
-    """The coarsest rounding that agrees."""
+    """The coarsest rounding that agrees. Only a check that is as hard as real rows can vouch for a coarse one."""
     safe, bearable = safe_packing(packer), packer.sensitivity.bearable
-    for packing in (packer.pack(noise * bearable) for noise in COARSE_NOISES):
+    for packing in (packer.pack(noise * bearable) for noise in COARSE_NOISES if check.is_realistic):
         if packed_bytes(packing) < packed_bytes(safe) and (agreement := check.of_packing(packing)).is_surely_enough:
             return packing, agreement
     for packing in chain([safe], (packer.pack(noise * bearable) for noise in FINE_NOISES[1:])):

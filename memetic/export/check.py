@@ -6,15 +6,17 @@ import numpy as np
 
 from memetic.data.arrays import dense, stack
 from memetic.data.errors import InputError
-from memetic.data.types import Array
+from memetic.data.types import Array, Matrix
+from memetic.svm.calibration import BORDER
 from memetic.svm.machine import count_votes
 from memetic.svm.model import Model
+from memetic.svm.packed.expansion import Expansion
 from memetic.svm.packed.packing import Packer, Packing
 from memetic.svm.packed.probes import rows_between, unscaled
-from memetic.svm.packed.sensitivity import CLOSE_CHANCE, CLOSE_VALUE, MOST_DIFFERING
+from memetic.svm.packed.sensitivity import CLOSE_CHANCE, CLOSE_VALUE, MOST_DIFFERING, closest_pairs
 
-N_ROWS = 4000
-MOST_STORED = 1000
+N_ROWS = 6000
+MOST_STORED = 1500
 LUCK = 1.65  # deviations of a count, which it falls short of one time in twenty
 MOST_CHANCES = 1 << 25  # pairs of classes in all rows, so that hundreds of classes get fewer rows
 
@@ -41,15 +43,17 @@ class Check:
 
     def __init__(self, model: Model, packer: Packer) -> None:
         self._model, self._packer, stored = model, packer, packer.stored
+        self.is_realistic = bool(model.calibration.near_border)
         n_rows = min(N_ROWS, max(N_ROWS // 10, MOST_CHANCES // max(1, len(model.classes)) ** 2))
         some = stored[:: 1 + stored.shape[0] * N_ROWS // (MOST_STORED * n_rows)]
-        self.features = unscaled(stack([some, rows_between(stored, n_rows - some.shape[0])]), packer.scaler)
-        scaled = packer.widened(packer.scaler.apply(self.features))
+        rows = stack([some, rows_between(stored, n_rows - some.shape[0])])
+        self.features = unscaled(_as_crowded(rows, packer.exact, model.calibration.near_border), packer.scaler)
+        scaled = packer.scaler.apply(self.features)
         if len(model.classes):
-            self._expected = np.searchsorted(model.classes, model.predict(scaled))
-            self._chances = model.predict_proba(scaled)
+            self._expected = np.searchsorted(model.classes, model.predict(packer.widened(scaled)))
+            self._chances = model.predict_proba(packer.widened(scaled))
         else:
-            self._expected = packer.exact.decisions(packer.scaler.apply(self.features))[:, 0]
+            self._expected = packer.exact.decisions(scaled)[:, 0]
 
     def of(self, predicted: Array, chances: Array | None = None) -> Agreement:
         """`predicted` are places among the classes, or values."""
@@ -76,3 +80,15 @@ class Check:
             f"rows; its features are 32-bit floats, which are coarsest for feature {column} (from 0): "
             "subtract a typical value from that column, and select again"
         )
+
+
+def _as_crowded(rows: Matrix, exact: Expansion, near_border: float | None) -> Matrix:
+    """Leave out rows until as many are near the border as unseen rows were, or until few are left."""
+    if not near_border:
+        return rows
+    decisions = exact.decisions(rows)
+    is_near = np.abs(decisions[np.arange(len(decisions)), closest_pairs(decisions, exact.n_classes)]) < BORDER
+    near, far = (np.random.default_rng(0).permutation(np.flatnonzero(side)) for side in (is_near, ~is_near))
+    total = max(min(len(near) / near_border, len(far) / max(1 - near_border, 1e-9)), len(decisions) / 3)
+    n_near = round(max(total * near_border, total - len(far)))
+    return rows[np.append(near[:n_near], far[: round(total) - min(n_near, len(near))])]

@@ -7,6 +7,9 @@ import numpy as np
 from memetic.data.types import Array
 from memetic.svm.machine import rival_in
 
+BORDER = 0.25  # decision values nearer to zero are near the border
+FEWEST_NEAR = 10  # rows there, to say how many there are
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -14,6 +17,7 @@ class Calibration:
 
     sharpness: float = 2.0
     offsets: tuple[float, ...] = ()  # one for each class, or none
+    near_border: float | None = None  # the share of unseen rows, if known; an export rounds by it
 
     def shifts(self, n_classes: int) -> Array:
         """`offsets[a] - offsets[b]` at [a, b]."""
@@ -59,7 +63,14 @@ def calibrate(margins: Array, labels: Array, weights: Array) -> Calibration:
         theta, (loss, chances) = theta + step, trial
         if np.abs(step).max() < 1e-3:
             break
-    return Calibration(max(float(theta[0]), 1e-3), tuple(theta[1:].tolist()))
+    return Calibration(max(float(theta[0]), 1e-3), tuple(theta[1:].tolist()), _near_border(margins, weights))
+
+
+def _near_border(margins: Array, weights: Array) -> float | None:
+    """With room for chance. Of rows that the machine was trained on there may be none, so a few tell nothing."""
+    is_near = np.abs(margins.min(axis=1)) < BORDER
+    count = np.count_nonzero(is_near)
+    return min(1.0, float(np.mean(weights * is_near) * (1 + count**-0.5))) if count >= FEWEST_NEAR else None
 
 
 def _second_moments(mass: Array, margins: Array, labels: Array, rivals: Array) -> Array:

@@ -1,6 +1,7 @@
 """Small models of every shape, taken from fitted scikit-learn SVMs, which also give the expected values."""
 
 import subprocess
+from dataclasses import replace
 from functools import cache
 from types import SimpleNamespace
 
@@ -13,7 +14,7 @@ from memetic.data.arrays import dense
 from memetic.data.bends import follow_quantiles
 from memetic.data.scaler import Scaler
 from memetic.data.schema import Schema
-from memetic.svm.calibration import Calibration
+from memetic.svm.calibration import BORDER, Calibration
 from memetic.svm.kernel import Kernel
 from memetic.svm.machine import Machine
 from memetic.svm.model import Model
@@ -121,6 +122,9 @@ def _case(name):
     if name == "refitted":  # which has coefficients of both signs
         model.machine.alpha[:] += rng.normal(0, 0.3, model.machine.alpha.shape)
         expected = model.predict(scaled[new])
+    if "classes" in name:  # the others are as in a folder that does not tell this
+        near = np.mean(np.abs(next(model.pair_decisions(scaled[new]))).min(axis=1) < BORDER)
+        model = replace(model, calibration=replace(model.calibration, near_border=near))
 
     def share_differing(predicted):
         return np.mean(np.abs(predicted - expected) > (0 if n_classes else 0.01 * y.std()))

@@ -25,7 +25,7 @@ def test_the_c_is_what_was_checked_agrees_on_new_rows_and_fits_the_estimates(cas
     checked = packing.decisions(keep_columns(case.X, packer.scaler.columns))
     if len(model.classes):
         np.testing.assert_allclose(chances, model.calibration.probabilities(checked, len(model.classes)), atol=2e-3)
-        assert np.mean(np.abs(chances - case.chances).max(axis=1) > 0.02) <= 0.005
+        assert np.mean(np.abs(chances - case.chances).max(axis=1) > 0.05) <= 0.005
         predicted = model.classes[predicted.astype(int)]
     else:
         np.testing.assert_allclose(predicted, checked[:, 0], atol=1e-3)
@@ -99,3 +99,11 @@ def test_a_files_name_becomes_an_identifier(stem, name):
 def test_the_time_of_a_prediction_is_the_faster_batch_by_its_rows(case_named, monkeypatch):
     monkeypatch.setattr(footprint, "perf_counter", iter([0, 900, 1000, 1512]).__next__)
     assert footprint.prediction_seconds(case_named("wide").model) == 512 / footprint.TIMED_ROWS
+
+
+@pytest.mark.parametrize("share", [0.02, 0.3])
+def test_the_checked_rows_crowd_the_border_as_unseen_rows_did(case_named, share):
+    case = case_named("two classes")
+    model = replace(case.model, calibration=replace(case.model.calibration, near_border=share))
+    decisions = model.decision_function(case.scaler.apply(Check(model, Packer(model, case.scaler)).features))
+    assert len(decisions) >= 2000 and np.mean(np.abs(decisions) < 0.25) == pytest.approx(share, abs=0.002)

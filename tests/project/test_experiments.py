@@ -5,6 +5,7 @@ import pytest
 
 PARTS = {
     "burger": "size balance",
+    "devices": "exports",
     "forest_cover": "trees halves svm",
     "libsvm_slides": "svmguide1 leukemia baseball",
     "moons": "curves",

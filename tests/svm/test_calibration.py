@@ -49,3 +49,9 @@ def test_separable_or_useless_margins_give_a_finite_rising_law(margin):
     fitted = calibrate(np.full((40, 1), margin), np.arange(40) % 2, np.ones(40))
     assert 0 < fitted.sharpness < 20
     assert np.isfinite(fitted.offsets).all()
+
+
+def test_the_share_near_the_border_is_known_only_if_enough_rows_are_there():
+    margins, labels, weights = np.linspace(-1, 4, 5000)[:, None], np.arange(5000) % 2, np.ones(5000)
+    assert 0.1 < calibrate(margins, labels, weights).near_border < 0.11
+    assert calibrate(margins + 2, labels, weights).near_border is None

@@ -88,7 +88,9 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
 
 
 def recorded_calibration(record: dict[str, Any]) -> Calibration:
-    return Calibration(float(record["calibration"]["sharpness"]), tuple(map(float, record["calibration"]["offsets"])))
+    stored = record["calibration"]
+    near_border = float(stored["near_border"]) if stored.get("near_border") else None
+    return Calibration(float(stored["sharpness"]), tuple(map(float, stored["offsets"])), near_border)
 
 
 def checksum(text: str) -> str:

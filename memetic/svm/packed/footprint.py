@@ -10,7 +10,7 @@ from memetic.svm.model import Model
 from memetic.svm.packed.packing import Packer, Packing
 from memetic.svm.packed.probes import rows_between, unscaled
 
-FINE_NOISES = (0.5, 0.35, 0.25, 0.12, 0.03, 0.004, 0.0)  # in units of the bearable noise
+FINE_NOISES = (1.0, 0.7, 0.5, 0.25, 0.06, 0.008, 0.0)  # in units of the bearable noise
 
 # Code, constants and unwind tables after `cc -Os -fPIC -c`: some 250 bytes more than GCC 12 makes for x86-64.
 CODE_BYTES = {"always": 750, "classes": 450, "many classes": 300, "list": 150, "knot": 250, "level": 80}
@@ -27,12 +27,12 @@ def compiled_bytes(model: Model, scaler: Scaler) -> int:
 
 
 def safe_packing(packer: Packer) -> Packing:
-    """The coarsest whose noise, as it came out, is at most the first of `FINE_NOISES`."""
+    """The coarsest whose noise, as it came out, is bearable."""
     sensitivity = packer.sensitivity
     features = unscaled(sensitivity.rows, packer.scaler)
     for noise in FINE_NOISES:
         packing = packer.pack(noise * sensitivity.bearable)
-        if sensitivity.noise_in(packing.decisions(features)) <= FINE_NOISES[0] * sensitivity.bearable:
+        if sensitivity.noise_in(packing.decisions(features)) <= sensitivity.bearable:
             break
     return packing
 

@@ -4,18 +4,17 @@ import numpy as np
 
 from memetic.data.arrays import dense
 from memetic.data.types import Array, Matrix
-from memetic.svm.calibration import Calibration
+from memetic.svm.calibration import BORDER, Calibration
 from memetic.svm.machine import count_votes
 from memetic.svm.packed.expansion import Expansion, closest_rivals, pair_places, squares
 from memetic.svm.packed.probes import rows_between
 
 MOST_DIFFERING = 0.003  # of the rows
-CLOSE_CHANCE = 0.02  # probabilities that differ by no more agree
+CLOSE_CHANCE = 0.05  # probabilities that differ by no more agree
 CLOSE_VALUE = 0.01  # and so do predicted values, in deviations of the predictions
 N_PROBES = 128
 NEAREST = 0.25  # of the probes, by which the crowding at the border is judged
-RARE = 3  # deviations, which normal noise passes as seldom as rows may differ
-NUDGE = 1e-3
+SAFE_DIFFERING = MOST_DIFFERING / 3
 TINY = 1e-30
 
 
@@ -23,7 +22,7 @@ class Sensitivity:
     """Measured on a few rows, each in the decision that is nearest to changing its label. Noise is a root mean square.
 
     `to_entries` and `to_alpha` are the noise from rounding those to a step of 1, and `to_float32` that of arithmetic.
-    At `bearable`, the probes are expected to agree just enough.
+    At the noise `bearable`, an export is expected to pass its check with room to spare.
     """
 
     def __init__(self, exact: Expansion, stored: Matrix, calibration: Calibration) -> None:
@@ -31,7 +30,7 @@ class Sensitivity:
         arguments = exact.arguments(self.rows)
         values = exact.kernel_values(arguments)
         self._decisions = values @ exact.weights + exact.bias
-        self._pairs = np.arange(N_PROBES), _closest_pairs(self._decisions, exact.n_classes)
+        self._pairs = np.arange(N_PROBES), closest_pairs(self._decisions, exact.n_classes)
         closest = self._decisions[self._pairs]
         weights = dense(exact.weights.T.tocsr()[self._pairs[1]])
 
@@ -49,14 +48,12 @@ class Sensitivity:
         terms = np.sqrt(lengths * kernel.gamma * squares(exact.vectors)) + lengths * (kernel.name == "rbf")
         self.to_float32 = 4e-7 * (_noise(slopes * terms) + _noise(weights * values) + _noise(closest[:, None]))
 
-        if exact.n_classes:
-            # A row changes sides if the noise is larger than its decision, and of the other sign: at a noise of 1,
-            # that is 0.4 of the rows that lie within 1 of the border.
-            crowding = NEAREST / (np.quantile(np.abs(closest), NEAREST) + TINY)
-            for_chances = CLOSE_CHANCE / self._steepness(calibration, exact.n_classes) / RARE
-            self.bearable = float(min(MOST_DIFFERING / (0.4 * crowding), for_chances))
+        if not exact.n_classes:
+            self.bearable = float(CLOSE_VALUE * closest.std() / 6) + TINY
+        elif calibration.near_border:
+            self.bearable = _bearable(calibration.near_border / BORDER, calibration.sharpness)
         else:
-            self.bearable = float(CLOSE_VALUE * closest.std() / RARE) + TINY
+            self.bearable = _bearable(NEAREST / (np.quantile(np.abs(closest), NEAREST) + TINY), calibration.sharpness)
 
     def errors_of(self, rounded: Expansion) -> Array:
         return rounded.decisions(self.rows) - self._decisions
@@ -65,15 +62,18 @@ class Sensitivity:
         """Of another model's decisions for `rows`."""
         return _noise((decisions - self._decisions)[self._pairs][:, None])
 
-    def _steepness(self, calibration: Calibration, n_classes: int) -> float:
-        """The most that a probability changes with a decision."""
-        nudged = self._decisions.copy()
-        nudged[self._pairs] += NUDGE
-        change = calibration.probabilities(nudged, n_classes) - calibration.probabilities(self._decisions, n_classes)
-        return float(np.abs(change).max()) / NUDGE + TINY
+
+def _bearable(crowding: float, sharpness: float) -> float:
+    """The noise at which `SAFE_DIFFERING` of the rows differ, if they lie evenly, `crowding` of them to a unit."""
+    # A row changes sides if the noise is larger than its decision, and of the other sign.
+    noises = SAFE_DIFFERING / (0.4 * crowding) * np.geomspace(1, 1e-3, 80)
+    log_odds, step = np.linspace(0, 6, 30, retstep=True)
+    changes = noises[:, None] * sharpness / (2 + 2 * np.cosh(log_odds))
+    too_far = np.exp(-((CLOSE_CHANCE / changes) ** 2) / 2).sum(axis=1) * step / sharpness
+    return float(noises[np.argmax(crowding * (0.4 * noises + too_far) <= SAFE_DIFFERING * 1.001)])
 
 
-def _closest_pairs(decisions: Array, n_classes: int) -> Array:
+def closest_pairs(decisions: Array, n_classes: int) -> Array:
     if n_classes < 3:
         return np.zeros(len(decisions), np.int64)
     winners = count_votes(decisions, n_classes).argmax(axis=1)
