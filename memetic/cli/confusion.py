@@ -6,7 +6,7 @@ from memetic.cli.terminal import figure, indented, shortened, table
 from memetic.data.blocks import Block
 from memetic.data.types import Array, Matrix
 from memetic.selection.folder.loading import StoredSelection
-from memetic.svm.scores import macro_auc, margins_and_votes
+from memetic.svm.scores import macro_auc
 
 MAX_MATRIX_CLASSES, MISTAKES_SHOWN = 30, 10
 MAX_MARGINS = 1 << 22  # kept for the AUC, which past that is the AUC of a sample
@@ -29,7 +29,7 @@ class Tally:
         np.add.at(self._counts, (given, found), 1)
         lots = self._rng.random(len(rows))
         if (drawn := lots < self._share).any():
-            margins = margins_and_votes(self._stored.model, scaled[rows[drawn]], given[drawn])[0]
+            margins = self._stored.model.examine(scaled[rows[drawn]], given[drawn])[0]
             self._sample.append((lots[drawn], given[drawn], margins))
         while self._share * self._counts.sum() * (len(self._counts) - 1) > MAX_MARGINS:
             self._share /= 2

@@ -24,6 +24,7 @@ def value_type(convert: Callable[[str], Any], holds: Callable[[Any], bool], want
 
 
 positive_number = value_type(float, lambda value: 0 < value < math.inf, "a positive number")
+nonnegative_number = value_type(float, lambda value: 0 <= value < math.inf, "a number from 0 up")
 positive_count = value_type(int, lambda value: value > 0, "a positive whole number")
 finite_number = value_type(float, math.isfinite, "a number")
 seed_number = value_type(int, lambda value: value >= 0, "a whole number from 0 up")

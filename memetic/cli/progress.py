@@ -4,10 +4,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from threading import Event, Thread
 
 from memetic.cli.terminal import printable
 
 LINE_SECONDS = 1.0  # between plain lines, but for those that begin a step
+REPEAT_SECONDS = 1.5
 
 Tell = Callable[[str], None]
 
@@ -21,7 +23,8 @@ def progress(quiet: bool) -> Iterator[Tell]:
         with _live_line() as tell:
             yield tell
     else:
-        yield _PlainLines()
+        with _PlainLines().repeating() as tell:
+            yield tell
 
 
 class _PlainLines:
@@ -29,10 +32,28 @@ class _PlainLines:
 
     def __init__(self) -> None:
         self._started = self._printed = time.monotonic()
-        self._step = ""
+        self._step = self._message = ""
+
+    @contextmanager
+    def repeating(self) -> Iterator[Tell]:
+        """Repeat the last message while a long step has nothing new to say."""
+        has_ended = Event()
+
+        def repeat() -> None:
+            while not has_ended.wait(LINE_SECONDS / 4):
+                if time.monotonic() - self._printed >= REPEAT_SECONDS:
+                    self(self._message)
+
+        thread = Thread(target=repeat, daemon=True)
+        thread.start()
+        try:
+            yield self
+        finally:
+            has_ended.set()
+            thread.join()
 
     def __call__(self, message: str) -> None:
-        now, step = time.monotonic(), message.partition(" ")[0]
+        now, step, self._message = time.monotonic(), message.partition(" ")[0], message
         if step != self._step or now - self._printed >= LINE_SECONDS:
             self._step, self._printed = step, now
             with suppress(OSError):  # a closed pipe must not cost the run

@@ -7,7 +7,7 @@ from memetic.cli import flags
 from memetic.cli.svm_flags import SETTINGS, add_svm_flags
 from memetic.data.errors import InputError
 
-SEARCH_SETTINGS = ("method", "scale", "metric", "refit", "random_state", "split")
+SEARCH_SETTINGS = ("method", "scale", "metric", "tolerance", "refit", "random_state", "split")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     flag("data", metavar="DATA", help="a LIBSVM, CSV, TSV, ARFF or Parquet file; - is standard input")
     flag("-o", "--output", metavar="DIR", type=flags.output_path, help="default: a new folder named after DATA")
-    flag("--max-size", metavar="N", type=flags.positive_count, help="choose at most N rows (default: as many as pay)")
+    flag("--max-size", metavar="N", type=flags.positive_count, help="choose at most N rows (default: no ceiling)")
+    flag(
+        "--tolerance",
+        metavar="POINTS",
+        type=flags.nonnegative_number,
+        help="how far behind the full SVM the subset may be (default: 0.5, or less where that hardly errs)",
+    )
     flag("--test", metavar="FILE", help="rows for the scores (default: a tenth of DATA, set aside)")
     flag("-q", "--quiet", action="store_true", help="print errors only")
 
@@ -25,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("--method", choices=("guided", "pca2ma", "masvm", "gasvm"), help="default: guided")
     flag("--scale", choices=("auto", "linear", "standard", "minmax", "none"), help="default: auto")
     flag("--metric", choices=("auc", "accuracy", "balanced"), help="what to protect (default: auc, with accuracy)")
+    flag("--verify", action="store_true", help="score the real full SVM, even where a stand-in guided the search")
     flag("--no-refit", dest="refit", action="store_false", default=None, help="do not refit the model on all rows")
     flag("--jobs", metavar="N", type=flags.job_count, default=-1, help="threads (default: one for each core)")
     flag("--scheduler", metavar="ADDRESS", help="search on the dask cluster with this scheduler")

@@ -26,9 +26,20 @@ from memetic.selection.folder.output import OutputFolder, claim_folder, writing_
 from memetic.selection.folder.record import RECORD, recorded_files
 from memetic.selection.folder.saving import FILES, write_files
 from memetic.selection.result import Selection
+from memetic.selection.run import describe_generation
 from memetic.selection.subset import select_subset, take_point
 
 WRITING_SHARE, MAX_WRITING_SECONDS = 0.1, 1.5  # of a time limit
+PHASES = {
+    "tune": "tuning the scaling, the feature weights, C and gamma",
+    "reference": "training the full SVM",
+    "search": "searching",
+    "rejoin": "adding the validation rows",
+    "refit": "refitting the model",
+    "verify": "verifying against the SVM on all rows",
+    "report": "scoring on unseen rows",
+    "suspects": "looking for wrong labels",
+}
 
 
 def select(args: Namespace) -> int:
@@ -46,7 +57,7 @@ def select(args: Namespace) -> int:
                     selection = _search(args, settings, data, test, folder.path, interruption, tell)
                 else:
                     selection = _take(args, source, data, test)
-                selection = replace(selection, layout=data.schema.table, notices=tuple(data.notices))
+                selection = replace(selection, layout=data.schema.table, notices=(*data.notices, *selection.notices))
                 tell(f"writing {folder.path}")
                 _write(selection, data, title_of(args.data), folder)
         else:
@@ -86,7 +97,7 @@ def _search(
 ) -> Selection:
     if not args.resume:
         clear_checkpoint(folder)
-    tell("resuming the search" if (folder / CHECKPOINT).exists() else f"tuning on {len(data.positions):,} rows")
+    tell("resuming the search" if (folder / CHECKPOINT).exists() else f"preparing {len(data.positions):,} rows")
     limit = args.time_limit and args.time_limit - min(WRITING_SHARE * args.time_limit, MAX_WRITING_SECONDS)
     with _workers(args.scheduler):
         return select_subset(
@@ -97,7 +108,9 @@ def _search(
             test=arrays_of(test),
             time_limit=limit,
             n_jobs=args.jobs,
-            callback=lambda entry: tell("generation {generation}: {size:,} rows, best AUC {auc:.4f}".format(**entry)),
+            callback=lambda entry: tell(describe_generation(entry)),
+            on_phase=lambda name: tell(PHASES[name]) if name in PHASES else None,
+            verify=args.verify,
             interrupt=interruption.event,
             checkpoint=folder / CHECKPOINT,
         )

@@ -16,7 +16,7 @@ from memetic.svm.kernel import Kernel
 from memetic.svm.model import Model
 from memetic.svm.scores import Scores, Voter
 from memetic.svm.settings import Settings
-from memetic.svm.solver import train
+from memetic.svm.solver import Effort, train
 
 Learner = Callable[[Matrix, Array, Settings], Voter]  # from scaled rows and their labels
 
@@ -43,7 +43,7 @@ def quick_svm(X: Matrix, labels: Array, settings: Settings) -> Model:
     origin = X.mean(axis=0) if settings.kernel.name == "rbf" and not sparse.issparse(X) else None
     basis = settings.embed(X if origin is None else X - origin, exact=count <= EXACT_ROWS)
     effort = max(LEAST_EFFORT, SOLVER_STEPS // count)
-    machine = train(basis, labels, n_classes, np.full(count, settings.C), tolerance=0.01, effort=effort)
+    machine = train(basis, labels, n_classes, np.full(count, settings.C), effort=Effort(0.01, effort))
     support = machine.support()
     return Model(settings.kernel, X[support], machine.take(support), np.arange(n_classes))
 

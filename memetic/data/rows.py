@@ -11,7 +11,8 @@ from memetic.data.scaler import Scaler
 from memetic.data.types import Array, Matrix
 
 HELD_VALUES = 1 << 25  # a larger dense input is scaled piece by piece and never copied whole
-SPARSE_BELOW = 0.2  # share of non-zeros under which sparse products are the faster
+PACKED_COLUMNS = 84  # dense rows that are wider multiply faster through BLAS
+SPARSE_BELOW = 0.4  # or as sparse ones, under this share of non-zeros
 
 
 class ScaledRows:
@@ -29,7 +30,9 @@ class ScaledRows:
         stays_sparse = sparse.issparse(look) and self.n_columns > WIDE
         self._origin = look.mean(axis=0)
         near_origin = abs(self._origin).max() < 100
-        self.is_sparse = stays_sparse or (near_origin and filled < SPARSE_BELOW * look.shape[0] * self.n_columns)
+        self.is_sparse = stays_sparse or (
+            near_origin and self.n_columns > PACKED_COLUMNS and filled < SPARSE_BELOW * look.shape[0] * self.n_columns
+        )
         self.is_centred = centre and not near_origin and not self.is_sparse
         self._X, self._held = X, None
         if sparse.issparse(X) or X.size <= HELD_VALUES:

@@ -1,7 +1,7 @@
-"""A search's state as one file of plain arrays."""
+"""A search as one file of plain arrays: its reference, and its state once it has one."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -9,80 +9,80 @@ from zipfile import BadZipFile
 import numpy as np
 
 from memetic.data.errors import InputError
-from memetic.evolution.individual import Individual
+from memetic.evolution.individual import Individual, Subset
 from memetic.evolution.state import State
+from memetic.problem.judge import Verdict
+from memetic.problem.problem import Svm
 from memetic.svm.kernel import Kernel
 from memetic.svm.machine import Machine
 from memetic.svm.settings import Settings
 
-_PLAIN = ("limit", "has_scouted", "is_local", "stalls", "record")
-_FIGURES = ("is_exact", "auc", "accuracy", "loss", "error", "unseen_auc")
-_ARRAYS = ("rows", "unseen_losses", "unseen_hits")
+_PLAIN = ("limit", "is_local", "stalls", "record")
 _MACHINE = ("labels", "alpha", "bias")
 
 
-def save_state(path: Path, state: State, identity: dict[str, Any]) -> None:
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    scaling: int  # its place among those proposed
+    reference: Svm
+    state: State
+
+
+def save_checkpoint(path: Path, checkpoint: Checkpoint, identity: dict[str, Any]) -> None:
     """Replace `path` at one stroke. `identity` describes the data and options, in JSON's types."""
-    arrays: dict[str, Any] = {"pool": state.pool}
-    described = []
-    owners: dict[bytes, int] = {}  # the first individual with each set of feature weights, which may be long
-    for number, individual in enumerate([*state.population, *state.frontier]):
-        settings, machine = individual.settings, individual.machine
-        arrays |= {f"{number}.{name}": getattr(individual, name) for name in _ARRAYS}
-        arrays |= {f"{number}.{name}": getattr(machine, name) for name in _MACHINE}
-        owner = None
-        if settings.feature_weights is not None:
-            owner = owners.setdefault(settings.feature_weights.tobytes(), number)
-            arrays[f"{owner}.feature_weights"] = settings.feature_weights
-        figures = {name: getattr(individual, name) for name in _FIGURES}
-        described.append([figures, asdict(settings.kernel), settings.C, machine.converged, settings.C_unit, owner])
-    header = {name: getattr(state, name) for name in _PLAIN}
-    header |= {
+    state, weights = checkpoint.state, checkpoint.reference.settings.feature_weights
+    arrays: dict[str, Any] = {"pool": state.pool} | ({} if weights is None else {"feature_weights": weights})
+    members = list(dict.fromkeys([*state.population, *state.frontier]))
+    header: dict[str, Any] = {name: getattr(state, name) for name in _PLAIN} | {
         "identity": identity,
-        "population": len(state.population),
-        "individuals": described,
+        "scaling": checkpoint.scaling,
+        "svms": [],
+        "members": [[one.subset.bar, asdict(one.verdict)] for one in members],
+        "population": [members.index(one) for one in state.population],
+        "frontier": [members.index(one) for one in state.frontier],
         "log": state.logbook,
     }
+    for number, svm in enumerate([checkpoint.reference, *(one.svm for one in members)]):
+        arrays |= {f"{number}.rows": svm.rows} | {f"{number}.{name}": getattr(svm.machine, name) for name in _MACHINE}
+        settings = svm.settings
+        header["svms"].append(
+            [asdict(settings.kernel), settings.C, settings.epsilon, svm.machine.converged, svm.is_exact]
+        )
     unfinished = path.with_name(path.name + ".part")
     with unfinished.open("wb") as file:
         np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
     unfinished.replace(path)
 
 
-def load_state(path: Path, identity: dict[str, Any]) -> State:
+def load_checkpoint(path: Path, identity: dict[str, Any]) -> Checkpoint:
     """Refuses a file that was saved under another `identity`."""
     try:
         with np.load(path) as archive:
             arrays = dict(archive)
         header = json.loads(arrays["header"].tobytes())
-        changed = [
-            name for name, value in json.loads(json.dumps(identity)).items() if header["identity"].get(name) != value
-        ]
-        individuals = [_individual(arrays, number, *parts) for number, parts in enumerate(header["individuals"])]
-        state = State(**{name: header[name] for name in _PLAIN}, pool=arrays["pool"])
-        state.population = individuals[: header["population"]]
-        state.frontier.update(individuals[header["population"] :])
+        wanted = json.loads(json.dumps(identity))
+        changed = [name for name, value in wanted.items() if header["identity"].get(name) != value]
+        reference, *svms = (_svm(arrays, number, *parts) for number, parts in enumerate(header["svms"]))
+        pairs = zip(svms, header["members"], strict=True)
+        members = [Individual(Subset(svm, bar), Verdict(**verdict)) for svm, (bar, verdict) in pairs]
+        groups: dict[str, Any] = {
+            name: [members[place] for place in header[name]] for name in ("population", "frontier")
+        }
+        state = State(**{name: header[name] for name in _PLAIN}, **groups, pool=arrays["pool"])
         state.logbook.extend(header["log"])
-    except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: the checkpoint is damaged ({error})") from None
+        checkpoint = Checkpoint(header["scaling"], reference, state)
+    except (BadZipFile, EOFError, IndexError, KeyError, TypeError, ValueError):
+        raise InputError(
+            f"{path}: the checkpoint is damaged, or from another release; remove it to start again"
+        ) from None
     if changed:
         raise InputError(f"cannot resume from {path}: changed since that run: {', '.join(changed)}")
-    return state
+    return checkpoint
 
 
-def _individual(
-    arrays: dict[str, Any],
-    number: int,
-    figures: dict[str, Any],
-    kernel: dict[str, Any],
-    C: float,
-    converged: bool,
-    C_unit: float = 1.0,
-    owner: int | None = None,
-) -> Individual:
-    weights = arrays.get(f"{number if owner is None else owner}.feature_weights")
-    settings = Settings(Kernel(**kernel), C, weights, C_unit)
+def _svm(
+    arrays: dict[str, Any], number: int, kernel: dict[str, Any], C: float, epsilon: float, converged: bool, exact: bool
+) -> Svm:
+    settings = Settings(Kernel(**kernel), C, arrays.get("feature_weights"), epsilon)
     machine = Machine(**{name: arrays[f"{number}.{name}"] for name in _MACHINE}, converged=converged)
-    return Individual(
-        settings=settings, machine=machine, **{name: arrays[f"{number}.{name}"] for name in _ARRAYS}, **figures
-    )
+    return Svm(arrays[f"{number}.rows"], settings, machine, exact)

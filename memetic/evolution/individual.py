@@ -1,63 +1,93 @@
-"""A subset with its settings, before and after it is trained and judged."""
+"""A subset with its settings: as operators see it, and as it stands in the population."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from deap import base
 
 from memetic.data.types import Array
-from memetic.svm.machine import Machine
+from memetic.problem.judge import Verdict
+from memetic.problem.problem import Problem, Svm
+from memetic.problem.reference import Reference
+from memetic.problem.tuning import Freedom
 from memetic.svm.settings import Settings
+from memetic.svm.solver import Effort
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    """A trained SVM on a few rows, and the gene that says which rows may join them."""
+
+    svm: Svm
+    bar: float = 0.0  # the least `Reference.sureness` of a row that condensation admits
+
+    def __len__(self) -> int:
+        return len(self.svm)
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """What an operator may draw on."""
+
+    reference: Reference
+    freedom: Freedom
+    size: int  # the rows to aim at
+    reach: int  # the rows that it may use on the way
+    mate: Subset | None  # the other parent
+    offered: Array  # rows for education to consider, from the support-vector pool and the candidates
+    effort: Effort
+    rng: np.random.Generator
+
+    @property
+    def problem(self) -> Problem:
+        return self.reference.problem
+
+    def refit(self, subset: Subset, rows: Array | None = None, settings: Settings | None = None) -> Subset:
+        """The subset with other rows or settings, trained again. Only its support vectors stay."""
+        svm = subset.svm
+        rows = svm.rows if rows is None else np.unique(rows)
+        return replace(subset, svm=self.problem.fit(rows, settings or svm.settings, self.effort, svm).support())
+
+
+Operator: TypeAlias = Callable[[Subset, Context], Subset]
+
+
+@dataclass(frozen=True, eq=False)
+class Child:
+    """The work of making one individual: train on `rows`, and apply the `operators` in turn."""
+
+    rows: Array
+    settings: Settings
+    start: Svm | None = None
+    bar: float = 0.0
+    operators: tuple[Operator, ...] = ()
+    size: int = 0
+    reach: int = 0
+    mate: Subset | None = None
+    offered: Array = field(default_factory=lambda: np.empty(0, np.int64))
 
 
 class Fitness(base.Fitness):
-    """The lower error, with ties to the smaller subset."""
+    """The lower error, and the smaller subset."""
 
     weights = (-1.0, -1.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Child:
-    rows: Array  # ascending and distinct, with every class
-    settings: Settings
-    start: Array | None = None  # coefficients to warm the solver with
-    offered: Array = field(default_factory=lambda: np.empty(0, np.int64))  # rows for education to consider
-    is_exact: bool = False  # whether float32 is too coarse for it
-    reshapes: bool = False  # whether education first fits its kernel to the loss, feature by feature
-    reach: int = 0  # if set, this is a pioneer: it grows by the margin rule alone, up to this many rows
-
-
-@dataclass(frozen=True, eq=False)
 class Individual:
-    """`auc`, `accuracy` and `loss` (the mean) are those of the panel; the arrays are those of the validation rows."""
-
-    rows: Array
-    settings: Settings
-    machine: Machine
-    is_exact: bool
-    auc: float
-    accuracy: float
-    loss: float
-    error: float  # what the method minimizes
-    unseen_losses: Array
-    unseen_hits: Array
-    unseen_auc: float
+    subset: Subset
+    verdict: Verdict
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.subset)
 
-    def __deepcopy__(self, memo: object) -> "Individual":
-        """DEAP copies what it archives, but an individual never changes."""
-        return self
+    @property
+    def svm(self) -> Svm:
+        return self.subset.svm
 
     @cached_property
     def fitness(self) -> Fitness:
-        return Fitness((self.error, len(self)))
-
-    @cached_property
-    def support(self) -> Array:
-        return self.rows[self.machine.support()]
-
-    def as_child(self) -> Child:
-        return Child(self.rows, self.settings, self.machine.alpha, is_exact=self.is_exact)
+        return Fitness((self.verdict.bound, len(self)))

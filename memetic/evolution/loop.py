@@ -1,34 +1,43 @@
 """The generation loop that all methods share."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
-from deap import base
 
-from memetic.evolution.individual import Child
+from memetic.evolution.individual import Child, Individual
 from memetic.evolution.state import State
+from memetic.evolution.workers import Workers
+from memetic.problem.deadline import Deadline
 
 
-def evolve(state: State, toolbox: base.Toolbox, size: int, seed: int, observe: Callable[[State], None]) -> str:
-    """Run a population of `size` until `toolbox.stop` gives a reason, and return that. `observe` must log the state."""
-    while True:
+class Strategy(Protocol):
+    """What sets one method apart."""
+
+    def breed(self, state: State, rng: np.random.Generator) -> list[Child]:
+        """Select parents, and mate and mutate them."""
+
+    def adapt(self, state: State, newcomers: list[Individual]) -> None:
+        """Choose the survivors, and set the course of the next generation."""
+
+    def has_converged(self, state: State) -> bool: ...
+
+    def leader(self, state: State) -> Individual:
+        """The fittest that was bred."""
+
+    def best(self, state: State) -> Individual:
+        """The result, if the search ended now."""
+
+
+def evolve(
+    state: State, strategy: Strategy, workers: Workers, deadline: Deadline, seed: int, observe: Callable[[State], None]
+) -> None:
+    """Run generations until they gain no more, or time is up. `observe` must log the state."""
+    while not (state.generation and strategy.has_converged(state)):
         rng = np.random.default_rng([seed, state.generation])
-        if not state.population:
-            children = toolbox.populate(state, size, rng)
-        elif toolbox.regenerates(state):
-            children = toolbox.regenerate(state, rng)
-        else:
-            children = _breed(state, toolbox, rng)
-        state.admit(toolbox.develop(state, children, rng), size)
-        toolbox.adapt(state)
+        newcomers = workers.develop(strategy.breed(state, rng), deadline, rng)
+        state.admit(newcomers)
+        strategy.adapt(state, newcomers)
         observe(state)
-        if reason := toolbox.stop(state):
-            return str(reason)
-
-
-def _breed(state: State, toolbox: base.Toolbox, rng: np.random.Generator) -> list[Child]:
-    children = []
-    for number in range(toolbox.brood_size(state)):
-        first, second = toolbox.select(state.population, state.is_local, rng)
-        children.append(toolbox.mutate(state, toolbox.mate(state, first, second, rng), number, rng))
-    return children + toolbox.super_individuals(state, rng)
+        if deadline():
+            break

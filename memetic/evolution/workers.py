@@ -1,4 +1,4 @@
-"""Developing a generation's children in parallel: education where the method has it, then fitness."""
+"""Developing a generation's children in parallel: their operators, then the judge."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,41 +7,59 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from memetic.evolution.fitness import evaluate
-from memetic.evolution.guided import Course, educate
-from memetic.evolution.individual import Child, Individual
+from memetic.evolution.individual import Child, Context, Individual, Subset
 from memetic.evolution.parcels import Parcel, send_ahead
-from memetic.evolution.problem import Problem
-from memetic.evolution.stopping import Deadline
+from memetic.problem.deadline import Deadline
+from memetic.problem.judge import Judge
+from memetic.problem.reference import Reference
+from memetic.problem.tuning import Freedom
 from memetic.svm import cores
 from memetic.svm.blas import one_blas_thread
+from memetic.svm.solver import Effort
+
+TOLERANCE, STEPS = 0.01, 100  # of the solver; the result is solved again at LIBSVM's tolerance
 
 
 @dataclass(frozen=True, eq=False)
 class Workers:
     """Each child is one coarse task with its own generator, so the outcome does not depend on who runs it."""
 
-    problem: Problem
+    judge: Judge
+    freedom: Freedom
     parallel: Parallel
-    by_loss: bool = True  # whether fitness is the loss, or else AUC
 
-    def develop(
-        self, children: list[Child], course: Course | None, deadline: Deadline, rng: np.random.Generator
-    ) -> list[Individual]:
+    def develop(self, children: list[Child], deadline: Deadline, rng: np.random.Generator) -> list[Individual]:
         """Past the deadline, all but the first child may be left out."""
         tasks = [
-            (child, course, self.by_loss, own_rng, deadline, number == 0)
+            (child, self.freedom, own_rng, deadline, number == 0)
             for number, (child, own_rng) in enumerate(zip(children, rng.spawn(len(children)), strict=True))
         ]
         if self.parallel.n_jobs == 1:  # joblib's dask backend would use the cluster all the same
-            individuals = [_develop(self.problem, *task) for task in tasks]
+            individuals = [_develop(self.judge, *task) for task in tasks]
         else:
             individuals = self.parallel(delayed(_work)(self._parcel, *task) for task in tasks)
         return [individual for individual in individuals if individual is not None]
 
     @cached_property
     def _parcel(self) -> Parcel:
-        return send_ahead(self.problem)
+        return send_ahead(self.judge)
+
+
+def bring_up(
+    reference: Reference, child: Child, freedom: Freedom, rng: np.random.Generator, deadline: Deadline
+) -> Subset:
+    """An operator that the deadline cuts short in a solve has no effect."""
+    svm = reference.problem.fit(child.rows, child.settings, Effort(TOLERANCE, STEPS), child.start)
+    context = Context(
+        reference, freedom, child.size, child.reach, child.mate, child.offered, Effort(TOLERANCE, STEPS, deadline), rng
+    )
+    subset = Subset(svm.support() if child.operators else svm, child.bar)
+    for operator in child.operators:
+        if deadline():
+            break
+        changed = operator(subset, context)
+        subset = changed if changed.svm.machine.converged or not deadline() else subset
+    return subset
 
 
 def _work(parcel: Parcel, *task: Any) -> Individual | None:
@@ -50,16 +68,9 @@ def _work(parcel: Parcel, *task: Any) -> Individual | None:
 
 
 def _develop(
-    problem: Problem,
-    child: Child,
-    course: Course | None,
-    by_loss: bool,
-    rng: np.random.Generator,
-    deadline: Deadline,
-    is_due: bool,
+    judge: Judge, child: Child, freedom: Freedom, rng: np.random.Generator, deadline: Deadline, is_due: bool
 ) -> Individual | None:
     if deadline() and not is_due:
         return None
-    if course is not None:
-        child = educate(problem, child, course, rng, deadline)
-    return evaluate(problem, child, by_loss)
+    subset = bring_up(judge.reference, child, freedom, rng, deadline)
+    return Individual(subset, judge(subset.svm))

@@ -9,7 +9,7 @@ from scipy import sparse
 from memetic.data.arrays import as_matrix, dense
 from memetic.data.errors import InputError
 from memetic.data.types import Array, Matrix
-from memetic.geometry.candidates import principal_coordinates
+from memetic.evolution.candidates import principal_coordinates
 from memetic.report.boundary import Limits, class_regions
 from memetic.report.chart import GREY, INK, PALETTE, Area, Axis, Chart, Dots, Layer, Line
 from memetic.report.selection_charts import Spell, column_name

@@ -1,136 +1,208 @@
 """Runs the selection, its report and the hunt for suspects, and gathers them as a `Selection`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, cpu_count, effective_n_jobs, parallel_config
+from joblib import cpu_count, effective_n_jobs, parallel_config
 
-from memetic.data.sampling import set_aside
-from memetic.evolution.individual import Child, Individual
+from memetic.data.scaling import fit_scaler, propose_scalers
+from memetic.data.splits import Splitter
+from memetic.data.types import Array
+from memetic.evolution.individual import Individual
+from memetic.problem.problem import Svm
+from memetic.problem.reference import EFFORT
+from memetic.selection.finishing import Finished, finish
 from memetic.selection.options import Options
-from memetic.selection.pipeline import SMALL_ROWS, Outcome, select, take
-from memetic.selection.reporting import cross_validate, report_on
-from memetic.selection.result import FrontierPoint, Selection
+from memetic.selection.pipeline import SMALL_ROWS, Outcome, full_svm, select
+from memetic.selection.posing import Posed, pose, scaled_rows, splitter_of
+from memetic.selection.reporting import examine, joined, report_on, score_on_stretches
+from memetic.selection.result import FrontierPoint, Report, Selection
 from memetic.selection.run import Run
 from memetic.selection.suspects import find_suspects
 from memetic.selection.task import Labelled
 from memetic.svm import cores
 from memetic.svm.blas import one_blas_thread
-from memetic.svm.settings import Settings
 
 REPORT_SHARE, MAX_REPORT_ROWS = 0.1, 5000
+REPORT_FOLDS, LEAST_ROWS = 4, 10  # to cross-validate
 MAX_STOCK_STEPS = 1_000_000  # for a stock solver, on settings under which ours did not converge
 
 
 def assemble(
-    data: Labelled,
-    test: Labelled | None,
-    report: bool,
-    options: Options,
-    run: Run,
-    point: FrontierPoint | None = None,
-    built: Selection | None = None,
+    data: Labelled, test: Labelled | None, report: bool, verify: bool, options: Options, run: Run
 ) -> Selection:
-    """With a `point`, nothing is searched, and `report` says whether its search held rows out.
+    with _cores(run):
+        with run.phase("prepare"):
+            first = scaled_rows(data, fit_scaler(data.X, data.rows, options.scale), options)
+            splitter, training, held_out = splitter_of(data, first, options), data, data.rows[:0]
+            del first
+            if report and test is None and len(data.rows) >= SMALL_ROWS:
+                count = min(MAX_REPORT_ROWS, int(REPORT_SHARE * len(data.rows)))
+                kept, held_out = splitter.hold_out(
+                    data.rows, count, np.random.default_rng([options.random_state, 5 << 32])
+                )
+                training = data.only(kept)
+            run.identity = options.plain() | {"the data": data.digest, "the rows held out": len(held_out)}
+        outcome = _select(data, training, splitter, options, run)
+        posed, finished, full, is_exact = outcome.posed, outcome.finished, outcome.full.svm, outcome.is_full_exact
+        stop_reason, scores = run.stop_reason, None
+        if verify and not is_exact:
+            with run.phase("verify"):
+                if (whole := full_svm(outcome, run)) is not None:
+                    full, is_exact = whole, True
+        with run.phase("report") as deadline:
+            if test is not None or len(held_out):
+                unseen, source = (test, "test rows") if test else (data.only(held_out), "held-out rows")
+                scores = report_on(examine(unseen, posed, finished, full, deadline), source, posed, is_exact)
+            elif report and len(data.rows) < SMALL_ROWS:
+                scores = _cross_validate(data, outcome, run)
+            if scores is not None and test is None and splitter.is_ordered:
+                scores = replace(scores, on_stretches=score_on_stretches(posed, full, deadline))
+        return _selection(
+            data, posed, finished, outcome.label_noise, run,
+            report=scores, frontier=_frontier(outcome), history=list(outcome.state.logbook), stop_reason=stop_reason,
+            held_out=held_out, tolerance=None if outcome.tolerance is None else 100 * outcome.tolerance,
+        )  # fmt: skip
 
-    A selection that was `built` on that point lends its model.
-    """
-    holds_out = report and len(data.rows) >= SMALL_ROWS and (test is None or point is not None)
-    training, unseen, source = data, test, "test rows"
-    if holds_out:
-        count = min(MAX_REPORT_ROWS, int(REPORT_SHARE * len(data.rows)))
-        kept, aside = set_aside(data.rows, data.labels, count, np.random.default_rng([options.random_state, 5 << 32]))
-        training = data.only(kept)
-        if test is None and len(aside):
-            unseen, source = data.only(aside), "held-out rows"
-    totals = np.bincount(training.labels[training.rows], training.weights[training.rows])
-    class_weight = options.class_weights(data.classes, totals)
-    run.identity = options.plain() | {"the data": data.digest, "the rows held out": holds_out}
 
+def assemble_point(
+    data: Labelled, test: Labelled | None, options: Options, run: Run, origin: Selection, point: FrontierPoint
+) -> Selection:
+    """The selection for a point of the frontier of `origin`."""
+    weights = origin.feature_weights
+    with _cores(run):
+        with run.phase("prepare"):
+            scaled = scaled_rows(data, origin.scaler.weighted(None if weights is None else 1 / weights), options)
+            splitter = splitter_of(
+                data, scaled_rows(data, fit_scaler(data.X, data.rows, options.scale), options), options
+            )
+            training = data.only(np.setdiff1d(data.rows, origin.held_out))
+            posed = pose(training, options, scaled, splitter, options.class_weights(data))
+
+            def svm_of(point: FrontierPoint) -> Svm:
+                return posed.problem.fit(point.indices, posed.settings_of(point.params, point.feature_weights), EFFORT)
+
+            svm = svm_of(point)
+        settled = None if point.calibration is None else (point.calibration, point.adjustment == "refit")
+        if is_same := np.array_equal(point.indices, origin.indices):
+            settled = origin.model.calibration, False
+        finished = finish(posed, svm, svm, run, settled)
+        if is_same:
+            finished = replace(finished, model=origin.model, support=origin.support, adjustment=origin.adjustment)
+        with run.phase("report") as deadline:
+            scores, last = None, origin.frontier[-1]
+            if test is not None or len(origin.held_out):
+                unseen, source = (test, "test rows") if test else (data.only(origin.held_out), "held-out rows")
+                full = svm_of(last) if last.full else None
+                scores = report_on(
+                    examine(unseen, posed, finished, full, deadline), source, posed, last.full == "exact"
+                )
+        return _selection(
+            data, posed, finished, origin.label_noise, run,
+            report=scores, frontier=origin.frontier, history=origin.history, stop_reason="taken from the frontier",
+            held_out=origin.held_out, tolerance=None,
+        )  # fmt: skip
+
+
+@contextmanager
+def _cores(run: Run) -> Iterator[None]:
     with parallel_config(backend="threading"):
         local_jobs = effective_n_jobs(run.n_jobs)
     with one_blas_thread(), cores.allowed(min(local_jobs, cpu_count())):
-        if point is None:
-            outcome = select(training, options, class_weight, run)
-        else:
-            taking = replace(options, refit=options.refit and built is None)
-            outcome = take(training, taking, class_weight, run, point)
-        if built is not None:
-            outcome = replace(outcome, model=built.model, support=built.support, adjustment=built.adjustment)
-        threads = Parallel(run.n_jobs, require="sharedmem", batch_size=1)
-        with run.phase("report"):
-            scores = None
-            if unseen is not None:
-                scores = report_on(unseen, source, training, outcome, options, run)
-            elif report and len(data.rows) < SMALL_ROWS:
-                scores = cross_validate(data, options, class_weight, run)
-        with run.phase("suspects"):
-            suspects = find_suspects(data, outcome.scaler, outcome.model, outcome.posed.noise, threads, run.deadline)
+        yield
 
-    weights = dict(zip(data.classes.tolist(), class_weight.tolist(), strict=True)) if options.class_weight else None
-    frontier = _frontier(outcome, options, weights)
-    rows = outcome.child.rows
+
+def _select(data: Labelled, training: Labelled, splitter: Splitter, options: Options, run: Run) -> Outcome:
+    with run.phase("prepare"):
+        scalers = propose_scalers(data.X, training.rows, options.scale)
+        scalings = [scaled_rows(training, scaler, options) for scaler in scalers]
+        posed = pose(training, options, scalings[0], splitter, options.class_weights(data))
+    return select(posed, scalings, run)
+
+
+def _cross_validate(data: Labelled, outcome: Outcome, run: Run) -> Report | None:
+    """Repeat the whole selection without each fold. None if the rows are too few, or time runs out."""
+    splitter, options = outcome.posed.splitter, outcome.posed.options
+    folds = splitter.folds(data.rows, REPORT_FOLDS, np.random.default_rng([options.random_state, 3 << 32]))
+    if sum(len(test) for _, test in folds) < LEAST_ROWS:
+        return None
+
+    def examine_fold(fold: tuple[Array, Array]) -> Any:
+        own_run = Run(run.deadline)
+        own = None if run.deadline() else _select(data, data.only(fold[0]), splitter, options, own_run)
+        if own is None or own_run.stop_reason != "converged":
+            return None
+        return examine(data.only(fold[1]), own.posed, own.finished, own.full.svm, run.deadline)
+
+    parts = cores.each(examine_fold, folds)
+    if None in parts:
+        return None
+    examination = replace(joined(parts), n_support=len(outcome.full))
+    return report_on(examination, "cross-validation", outcome.posed, outcome.is_full_exact)
+
+
+def _selection(data: Labelled, posed: Posed, finished: Finished, noise: float, run: Run, **course: Any) -> Selection:
+    with run.phase("suspects") as deadline:
+        suspects = find_suspects(data, finished.scaler, finished.model, noise, deadline)
+    rows = finished.svm.rows
     return Selection(
         indices=rows,
         subset_X=data.X[rows],
-        subset_y=data.classes[data.labels[rows]],
-        svc_params=_svc_params(outcome.child.settings, outcome.stock.machine.converged, options, weights),
-        scaler=outcome.scaler,
-        model=outcome.model,
-        support=outcome.support,
-        adjustment=outcome.adjustment,
-        feature_weights=outcome.child.settings.feature_weights,
-        report=scores,
-        frontier=frontier,
+        subset_y=data.y(rows),
+        params=_params(posed, finished.svm),
+        scaler=finished.scaler,
+        model=finished.model,
+        support=finished.support,
+        adjustment=finished.adjustment,
+        feature_weights=finished.svm.settings.feature_weights,
         suspects=suspects,
-        label_noise=outcome.posed.noise,
-        history=outcome.history,
-        stop_reason=outcome.stop_reason,
+        label_noise=noise,
         class_counts=data.class_counts(),
         subset_counts=data.only(rows).class_counts(),
-        options=options.plain(),
+        options=posed.options.plain(),
         data_digest=data.digest,
-        holds_out=holds_out,
         seconds=run.seconds,
+        layout=data.layout,
+        notices=(*data.notices, *posed.splitter.notes),
+        **course,
     )
 
 
-def _svc_params(
-    settings: Settings, converged: bool, options: Options, class_weight: dict[Any, float] | None
-) -> dict[str, Any]:
-    kernel = settings.kernel
-    params = {
-        "kernel": kernel.name,
-        "C": settings.C,
-        "gamma": kernel.gamma,
-        "degree": kernel.degree,
-        "coef0": kernel.coef0,
-    }
-    params |= {"tol": float(options.tol), "class_weight": class_weight}
-    return params if converged else params | {"max_iter": MAX_STOCK_STEPS}
+def _params(posed: Posed, svm: Svm) -> dict[str, Any]:
+    return posed.params_of(svm.settings) | ({} if svm.machine.converged else {"max_iter": MAX_STOCK_STEPS})
 
 
-def _frontier(outcome: Outcome, options: Options, class_weight: dict[Any, float] | None) -> list[FrontierPoint]:
-    """The search's front, with the chosen subset in the place of its source, and less the larger ones that it beats."""
-    weights = outcome.problem.weigh(outcome.problem.validation).weights
+def _frontier(outcome: Outcome) -> list[FrontierPoint]:
+    """The search's front and the full SVM, with the chosen subset in the place of its source."""
+    finished, is_guided = outcome.finished, outcome.posed.options.configuration.guided
 
-    def point(individual: Individual, subset: Child | Individual) -> FrontierPoint:
-        rows, settings = subset.rows, subset.settings
-        params = _svc_params(settings, individual.machine.converged, options, class_weight)
-        point = FrontierPoint(rows, params, settings.feature_weights, individual.auc, individual.accuracy)
-        if not len(weights):
-            return point
-        return replace(
-            point, auc=individual.unseen_auc, accuracy=float(np.average(individual.unseen_hits, weights=weights))
-        )
+    def point(one: Individual, svm: Svm) -> FrontierPoint:
+        verdict, params = one.verdict, _params(outcome.posed, svm)
+        bound = 100 * verdict.bound if is_guided else None
+        return FrontierPoint(svm.rows, params, svm.settings.feature_weights, verdict.auc, verdict.accuracy, bound=bound)
 
-    def is_kept(other: FrontierPoint) -> bool:
-        spare = len(other.indices) - len(chosen.indices)
-        return spare < 0 or (spare > 0 and (other.auc > chosen.auc or other.accuracy > chosen.accuracy))
-
-    chosen = replace(
-        point(outcome.source, outcome.child), calibration=outcome.stock.calibration, adjustment=outcome.adjustment
+    chosen = point(outcome.source, finished.svm)
+    chosen = replace(chosen, calibration=finished.stock.calibration, adjustment=finished.adjustment)
+    full = chosen if outcome.source is outcome.full else point(outcome.full, outcome.full.svm)
+    others = [
+        point(one, one.svm)
+        for one in outcome.state.frontier
+        if len(one) < len(outcome.source) or len(finished.svm) < len(one) < len(outcome.full)
+    ]
+    ends = [chosen] * (full is not chosen)
+    if full is chosen or len(full.indices) > len(chosen.indices):
+        ends.append(replace(full, full="exact" if outcome.is_full_exact else "stand-in"))
+    return sorted(
+        [
+            *(
+                one
+                for one in others
+                if len(one.indices) < len(ends[-1].indices) and len(one.indices) != len(chosen.indices)
+            ),
+            *ends,
+        ],
+        key=lambda one: len(one.indices),
     )
-    others = (point(other, other) for other in outcome.frontier if other is not outcome.source)
-    return sorted([chosen, *filter(is_kept, others)], key=lambda point: len(point.indices))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from memetic.data.scaling import SCALINGS
 from memetic.data.types import Array
 from memetic.evolution.methods import METHODS, Method
 from memetic.svm.kernel import KERNELS
+
+if TYPE_CHECKING:
+    from memetic.selection.task import Labelled
 
 METRICS = ("auc", "accuracy", "balanced")
 
@@ -35,6 +38,9 @@ class Options:
     refit: bool
     random_state: int
     split: str = "auto"
+    tolerance: float | None = None
+    task: str = "classification"
+    epsilon: float | None = None
 
     def __post_init__(self) -> None:
         _require_among("scale", self.scale, SCALINGS)
@@ -45,6 +51,8 @@ class Options:
             _require_among("method", self.method, tuple(METHODS))
         for name in ("C", "gamma"):
             require_positive(name, getattr(self, name))
+        if self.tolerance != 0:
+            require_positive("tolerance", self.tolerance)
         require_positive("max_size", self.max_size, Integral)
         require_positive("tol", self.tol, optional=False)
         require_positive("degree", self.degree, Integral, optional=False)
@@ -60,13 +68,14 @@ class Options:
     def configuration(self) -> Method:
         return self.method if isinstance(self.method, Method) else METHODS[self.method]
 
-    def class_weights(self, classes: Array, class_totals: Array) -> Array:
+    def class_weights(self, data: "Labelled") -> Array | None:
         """The factor on C for each class. "balanced" is resolved on all rows, as `SVC` would on them."""
-        if self.class_weight is None:
-            return np.ones(len(classes))
+        if not self.class_weight:
+            return None
         if isinstance(self.class_weight, str):
-            return class_totals.sum() / (len(classes) * class_totals)
-        return np.array([self.class_weight.get(label, 1.0) for label in classes.tolist()], np.float64)
+            counts = np.bincount(data.labels[data.rows])
+            return counts.mean() / counts
+        return np.array([self.class_weight.get(label, 1.0) for label in data.classes.tolist()], np.float64)
 
     def plain(self) -> dict[str, Any]:
         """In JSON's types, with class weights as [label, weight] pairs."""

@@ -1,95 +1,134 @@
-"""Scores on rows that took no part in the selection, beside those of a random subset."""
+"""Scores on rows that took no part in the selection, beside those of the full SVM and of a random subset."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from memetic.data.sampling import deal_folds, draw_stratified, group_by_class
 from memetic.data.types import Array
-from memetic.evolution.fitness import fit
-from memetic.evolution.individual import Child
-from memetic.evolution.stopping import Deadline
-from memetic.selection.options import Options
-from memetic.selection.pipeline import Outcome, build_model, select
-from memetic.selection.result import Report
-from memetic.selection.run import Run
+from memetic.problem.deadline import Deadline
+from memetic.problem.judge import standard_error
+from memetic.problem.model_selection import tuned_for
+from memetic.problem.problem import Svm
+from memetic.problem.reference import EFFORT
+from memetic.selection.finishing import Finished, build_model
+from memetic.selection.posing import Posed
+from memetic.selection.result import Full, Gap, Report
 from memetic.selection.task import Labelled
-from memetic.selection.tuning import make_trial, tune
 from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
-from memetic.svm.scores import margins_and_votes, roc_curve, score
+from memetic.svm.scores import RegressionScores, Scores, roc_curve, score, score_regression
 
-FOLDS = 4
-START_C = 16.0
-LEAST_ROWS = 10  # to cross-validate
-TUNING_ROWS = 1500
 MAX_ROC_CLASSES = 30
-NAMES = ("subset", "model", "random")
+TUNED_ROWS, STRETCH_ROWS = 3000, 10_000
+SCORED_ROWS = 4096  # between looks at the clock
 
-Verdicts = list[tuple[Array, Array]]  # margins and predicted classes, for each of NAMES
-
-
-def report_on(unseen: Labelled, source: str, data: Labelled, outcome: Outcome, options: Options, run: Run) -> Report:
-    return _summarize(unseen, source, _judge(unseen, data, outcome, options, run.deadline))
+Examined = tuple[Array, Array]  # margins, and the class or value that was predicted
 
 
-def cross_validate(data: Labelled, options: Options, class_weight: Array, run: Run) -> Report | None:
-    """Repeat the whole selection without each fold. None if the rows are too few, or time runs out."""
-    folds = deal_folds(data.labels[data.rows], FOLDS, np.random.default_rng([options.random_state, 3 << 32]))
-    held = [data.rows[folds == fold] for fold in range(FOLDS) if fold in folds]
-    if sum(map(len, held)) < LEAST_ROWS:
-        return None
+@dataclass(frozen=True, eq=False)
+class Examination:
+    """What each SVM made of some unseen rows."""
 
-    def judge_fold(rows: Array) -> Verdicts | None:
-        if run.deadline():
-            return None
-        rest = data.only(np.setdiff1d(data.rows, rows))
-        outcome = select(rest, options, class_weight, Run(run.deadline))
-        return (
-            None
-            if outcome.stop_reason != "converged"
-            else _judge(data.only(rows), rest, outcome, options, run.deadline)
+    unseen: Labelled
+    by_name: dict[str, Examined]  # "subset", "model", "random", and "full" if there is one
+    n_support: int  # of the full SVM
+
+
+def examine(unseen: Labelled, posed: Posed, finished: Finished, full: Svm | None, deadline: Deadline) -> Examination:
+    """Past the deadline, only a first part of the rows is scored."""
+    models = {"subset": finished.stock, "random": _model(posed, _random_svm(posed, finished.svm, full, deadline))}
+    models |= {"model": finished.model} if finished.adjustment else {}
+    scalers = dict.fromkeys(models, finished.scaler)
+    if full is not None:
+        models["full"], scalers["full"] = (
+            _model(posed, full),
+            posed.problem.data.scaler.weighted(full.settings.feature_weights),
         )
-
-    by_fold = [verdicts for rows in held if (verdicts := judge_fold(rows))]
-    if len(by_fold) < len(held):
-        return None
-    verdicts = [
-        (np.concatenate([m for m, _ in parts]), np.concatenate([p for _, p in parts]))
-        for parts in zip(*by_fold, strict=True)
-    ]
-    return _summarize(data.only(np.concatenate(held)), "cross-validation", verdicts)
-
-
-def _judge(unseen: Labelled, data: Labelled, outcome: Outcome, options: Options, deadline: Deadline) -> Verdicts:
-    X, labels = outcome.scaler.apply(unseen.X[unseen.rows]), unseen.labels[unseen.rows]
-    subset = margins_and_votes(outcome.stock, X, labels)
-    model = margins_and_votes(outcome.model, X, labels) if outcome.adjustment else subset
-    return [subset, model, margins_and_votes(_random_model(data, outcome, options, deadline), X, labels)]
+    n_parts = 1 + len(unseen.rows) // SCORED_ROWS
+    parts: list[Examination] = []
+    for rows in (unseen.rows[part::n_parts] for part in range(n_parts)):
+        if not parts or not deadline():
+            X, labels = unseen.X[rows], unseen.labels[rows]
+            by_name = {name: model.examine(scalers[name].apply(X), labels) for name, model in models.items()}
+            parts.append(Examination(unseen.only(rows), {"model": by_name["subset"]} | by_name, len(full or ())))
+    return joined(parts)
 
 
-def _random_model(data: Labelled, outcome: Outcome, options: Options, deadline: Deadline) -> Model:
-    """An SVM on as many random rows, with the same scaling and kernel. What the user left open is tuned for it."""
-    rng = np.random.default_rng([options.random_state, 4 << 32])
-    groups, size = group_by_class(data.rows, data.labels, len(data.classes)), len(outcome.child.rows)
-    # Duplicates count here, as they do in a user's own random sample.
-    copies = np.broadcast_to(1.0, len(data.labels))
-    problem = replace(outcome.posed, groups=groups, copies=copies, validation=data.rows[:0])
-    rows, chosen = draw_stratified(problem.groups, size, rng), outcome.child.settings
-    unit = problem.C_unit(rows)
-    child = Child(rows, replace(chosen, C=options.C or min(chosen.C, START_C * unit), C_unit=unit))
-    tuning_rows = child.rows if size <= TUNING_ROWS else draw_stratified(problem.groups, TUNING_ROWS, rng)
-    if not deadline() and (trial := make_trial(problem, tuning_rows, rng)):
-        tunes_gamma = options.gamma is None and child.settings.kernel.name != "linear"
-        child = replace(child, settings=tune(trial, child.settings, options.C is None, tunes_gamma, deadline)[0])
-    return build_model(data, outcome.scaler, child, fit(problem, child)[0], Calibration())[0]
+def joined(parts: Sequence[Examination]) -> Examination:
+    def join(name: str) -> Examined:
+        margins, predicted = (np.concatenate([part.by_name[name][side] for part in parts]) for side in (0, 1))
+        return margins, predicted
+
+    unseen = parts[0].unseen.only(np.concatenate([part.unseen.rows for part in parts]))
+    return Examination(unseen, {name: join(name) for name in parts[0].by_name}, parts[0].n_support)
 
 
-def _summarize(unseen: Labelled, source: str, verdicts: Verdicts) -> Report:
+def report_on(examination: Examination, source: str, posed: Posed, is_full_exact: bool) -> Report:
+    unseen, by_name = examination.unseen, examination.by_name
     labels, weights = unseen.labels[unseen.rows], unseen.weights[unseen.rows]
-    subset, model, random = (score(margins, predicted == labels, labels, weights) for margins, predicted in verdicts)
-    roc = {}
-    if subset.auc is not None and len(unseen.classes) <= MAX_ROC_CLASSES:
-        for name, (margins, _) in zip(NAMES, verdicts, strict=True):
+    scores = {name: _scores(unseen, examined) for name, examined in by_name.items()}
+    roc: dict[str, list[float]] = {}
+    if np.ptp(labels) and len(unseen.classes) <= MAX_ROC_CLASSES:
+        for name, (margins, _) in by_name.items():
             roc["false_rate"], roc[name] = (rates.round(5).tolist() for rates in roc_curve(margins, labels, weights))
-    return Report(source, len(labels), subset, model, random, roc)
+    split = "test" if source == "test rows" else posed.splitter.kind
+    report = Report(source, len(labels), scores["subset"], scores["model"], scores["random"], roc, split)
+    if "full" not in scores:
+        return report
+    if posed.options.metric == "balanced":
+        weights = weights / np.bincount(labels, weights)[labels]
+    excess = 100 * (_errors(unseen, by_name["subset"]) - _errors(unseen, by_name["full"])) * weights / weights.mean()
+    units = np.arange(len(excess)) if split == "test" else posed.splitter.units[unseen.rows]
+    # One more row might have differed, so the interval does not shrink to nothing.
+    margin, gap = 1.96 * float(np.hypot(standard_error(excess, units), 100 / len(excess))), float(excess.mean())
+    return replace(
+        report,
+        full=Full(scores["full"], examination.n_support, is_full_exact),
+        gap=Gap(gap, gap - margin, gap + margin),
+    )
+
+
+def score_on_stretches(posed: Posed, full: Svm, deadline: Deadline) -> float | None:
+    """The accuracy or R² of an SVM with the full one's settings, on long runs of the file that it never saw."""
+    rng, problem = np.random.default_rng([posed.options.random_state, 7 << 32]), posed.problem.rejoined()
+    kept, aside = posed.splitter.in_stretches().hold_out(problem.rows, len(problem.rows) // 4, rng)
+    if not len(aside) or deadline():
+        return None
+    sample, aside = replace(problem, rows=kept).draw(STRETCH_ROWS, rng), aside[:: 1 + len(aside) // STRETCH_ROWS]
+    svm = problem.fit(sample, full.settings, replace(EFFORT, is_over=deadline), with_copies=True)
+    errors = problem.loss.errors(problem.margins(svm, aside))
+    return None if deadline() else 1 - float(np.average(errors, weights=problem.weights[aside]))
+
+
+def _scores(unseen: Labelled, examined: Examined) -> Scores | RegressionScores:
+    (margins, predicted), rows = examined, unseen.rows
+    if unseen.targets is not None:
+        return score_regression(predicted, unseen.targets[rows], unseen.weights[rows])
+    return score(margins, predicted == unseen.labels[rows], unseen.labels[rows], unseen.weights[rows])
+
+
+def _errors(unseen: Labelled, examined: Examined) -> Array:
+    if unseen.targets is None:
+        return (examined[1] != unseen.labels[unseen.rows]).astype(np.float64)
+    targets = unseen.targets[unseen.rows]
+    return (examined[1] - targets) ** 2 / (float(np.cov(targets, aweights=unseen.weights[unseen.rows], ddof=0)) or 1.0)
+
+
+def _model(posed: Posed, svm: Svm) -> Model:
+    return build_model(posed, svm, Calibration())[0]
+
+
+def _random_svm(posed: Posed, chosen: Svm, full: Svm | None, deadline: Deadline) -> Svm:
+    """An SVM on as many random rows, with the same scaling and kernel. What the user left open is tuned for it."""
+    rng, training = np.random.default_rng([posed.options.random_state, 4 << 32]), posed.data.rows
+    # Identical rows count here, as they do in a user's own random sample.
+    problem = replace(posed.problem, rows=training, copies=np.broadcast_to(1.0, len(posed.twins)), table=None)
+    settings = replace((full or chosen).settings, feature_weights=chosen.settings.feature_weights)
+    if len(chosen) > TUNED_ROWS:
+        rows = problem.draw(len(chosen), rng)
+    else:
+        seen = training[~np.isin(posed.twins[training], problem.validation)]
+        rows = replace(problem, rows=seen if len(seen) >= len(chosen) else training).draw(len(chosen), rng)
+        settings = tuned_for(problem, rows, settings, posed.freedom, deadline)
+    return problem.fit(rows, settings, replace(EFFORT, tolerance=0.01 if len(rows) <= TUNED_ROWS else EFFORT.tolerance))

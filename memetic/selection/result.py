@@ -10,7 +10,7 @@ from memetic.data.schema import TableLayout
 from memetic.data.types import Array, Matrix
 from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
-from memetic.svm.scores import Scores
+from memetic.svm.scores import RegressionScores, Scores
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
@@ -19,15 +19,40 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Full:
+    """The SVM on all training rows or, unless `exact`, a stand-in on a sample. It also has its scores' fields."""
+
+    scores: Scores | RegressionScores
+    support_vectors: int
+    exact: bool
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "scores"), name)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The points by which the subset is behind the full SVM on the same rows, and their 95% interval."""
+
+    points: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
 class Report:
     """Scores on rows that took no part in the selection."""
 
     source: str  # "test rows", "held-out rows" or "cross-validation"
     n_rows: int
-    subset: Scores  # a stock SVC trained on the subset
-    model: Scores  # `Selection.model`, which differs from that if it was adjusted
-    random: Scores  # an SVC on a stratified random subset of the same size, with C and gamma tuned for it
-    roc: dict[str, list[float]]  # "false_rate", and the true rates of "subset", "model" and "random"; or empty
+    subset: Any  # `Scores` or `RegressionScores` of a stock SVM trained on the subset
+    model: Any  # of `Selection.model`, which differs from that if it was adjusted
+    random: Any  # of an SVM on a stratified random subset of the same size, with C and gamma tuned for it
+    roc: dict[str, list[float]]  # "false_rate", and the true rates of "subset", "model", "random" and "full"; or empty
+    split: str = "random"  # or "test", "group" or "time"
+    full: Full | None = None
+    gap: Gap | None = None  # in accuracy, in balanced accuracy under that metric, or in R²
+    on_stretches: float | None = None  # where rows resemble their neighbours: the accuracy or R² on long runs of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +64,18 @@ class FrontierPoint:
     """
 
     indices: Array
-    svc_params: dict[str, Any]
+    params: dict[str, Any]
     feature_weights: Array | None
-    auc: float
-    accuracy: float
+    auc: float | None
+    accuracy: float  # or R²
     calibration: Calibration | None = None
     adjustment: str | None = None
+    bound: float | None = None  # the points that it may be behind the full SVM, if unlucky
+    full: str | None = None  # "exact" or "stand-in", if it holds the full SVM's support vectors
+
+    @property
+    def svc_params(self) -> dict[str, Any]:
+        return self.params
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +100,7 @@ class Selection:
     ----------
     indices : ascending positions of the chosen rows.
     subset_X, subset_y : those rows, encoded but unscaled, and their labels.
-    svc_params : keyword arguments for `sklearn.svm.SVC`, all numbers resolved.
+    params, also as svc_params or svr_params : keyword arguments for `sklearn.svm.SVC` or `SVR`, all numbers resolved.
     scaler : the scaling, with any feature weights in it.
     model : a fast predictor over scaled rows, whose support vectors are chosen rows.
     support : the positions of those support vectors, in the model's order.
@@ -86,7 +117,8 @@ class Selection:
     class_counts, subset_counts : rows of each of `classes` in the input and in the subset.
     options : the plain-valued options of the call, with "random_state" resolved to the seed used.
     data_digest : a hash of the rows, labels and weights.
-    holds_out : whether rows were kept from the search for the report.
+    held_out : the rows that were kept from the search for the report.
+    tolerance : the points that the search was held to, or None if it sought the best that fits.
     seconds : time by phase.
     layout : how the columns of a table or frame became features, or None for an array.
     notices : lines on that: the columns left out, the group and time columns, the cells filled in.
@@ -95,7 +127,7 @@ class Selection:
     indices: Array
     subset_X: Matrix
     subset_y: Array
-    svc_params: dict[str, Any]
+    params: dict[str, Any]
     scaler: Scaler
     model: Model
     support: Array
@@ -111,10 +143,19 @@ class Selection:
     subset_counts: Array
     options: dict[str, Any]
     data_digest: str
-    holds_out: bool
+    held_out: Array
+    tolerance: float | None
     seconds: dict[str, float]
     layout: TableLayout | None = field(default=None, kw_only=True)
     notices: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    def svc_params(self) -> dict[str, Any]:
+        return self.params
+
+    @property
+    def svr_params(self) -> dict[str, Any]:
+        return self.params
 
     @property
     def classes(self) -> Array:

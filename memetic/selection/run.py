@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from memetic.evolution.checkpoint import load_state, save_state
+from memetic.evolution.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+from memetic.evolution.individual import Individual
 from memetic.evolution.state import State
-from memetic.evolution.stopping import Deadline
+from memetic.problem.deadline import Deadline
 
 CHECKPOINT_SECONDS = 2.0
 
@@ -19,43 +20,64 @@ class Run:
     deadline: Deadline
     n_jobs: int | None = 1
     callback: Callable[[dict[str, Any]], None] | None = None
+    on_phase: Callable[[str], None] | None = None
     checkpoint: Path | None = None
     identity: dict[str, Any] = field(default_factory=dict)  # of the data and options, for the checkpoint
     seconds: dict[str, float] = field(default_factory=dict)
+    is_cut_short: bool = False
     _started: float = field(default_factory=time.perf_counter)
     _saved: float = 0.0
 
     @contextmanager
-    def phase(self, name: str) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
+    def phase(self, name: str, share: float = 1.0) -> Iterator[Deadline]:
+        """Time a phase, and give it that share of the time left."""
+        start, deadline = time.perf_counter(), self.deadline.after_share(share)
+        if self.on_phase is not None:
+            self.on_phase(name)
+        yield deadline
+        self.is_cut_short |= deadline()
         self.seconds[name] = self.seconds.get(name, 0.0) + time.perf_counter() - start
 
-    @contextmanager
-    def preparing(self, share: float, is_resumed: bool) -> Iterator[Deadline]:
-        """The deadline of a step that shapes the problem, which gets that share of the time left.
+    @property
+    def stop_reason(self) -> str:
+        return self.deadline.reason() or ("time limit" if self.is_cut_short else "converged")
 
-        A saved state fits only the problem that it was found on. So a resumed run takes the step whole, and a run
-        that had to cut it short saves nothing.
-        """
-        deadline = Deadline() if is_resumed else self.deadline.after_share(share)
-        yield deadline
-        if deadline():
-            self.checkpoint = None
-
-    def resume(self) -> State | None:
+    def resume(self) -> Checkpoint | None:
         if self.checkpoint is None or not self.checkpoint.exists():
             return None
-        state = load_state(self.checkpoint, self.identity)
-        self._started -= state.logbook[-1]["seconds"]
-        return state
+        saved = load_checkpoint(self.checkpoint, self.identity)
+        self._started -= saved.state.logbook[-1]["seconds"] if saved.state.logbook else 0
+        return saved
 
-    def observe(self, state: State) -> None:
+    def save(self, checkpoint: Checkpoint) -> None:
+        """Work that was cut short is not what an unbroken run makes, so nothing after it is saved."""
         elapsed = time.perf_counter() - self._started
-        state.log(elapsed)
-        # A generation that was cut short is not the one that an unbroken run makes, so it is never saved.
-        if self.checkpoint is not None and elapsed - self._saved >= CHECKPOINT_SECONDS and state.is_whole:
-            save_state(self.checkpoint, state, self.identity)
+        if self.checkpoint is not None and elapsed - self._saved >= CHECKPOINT_SECONDS and not self.is_cut_short:
+            save_checkpoint(self.checkpoint, checkpoint, self.identity)
             self._saved = elapsed
+
+    def log(self, state: State, best: Individual) -> None:
+        state.logbook.record(
+            generation=state.generation,
+            seconds=time.perf_counter() - self._started,
+            limit=state.limit,
+            mode="local" if state.is_local else "global",
+            size=len(best),
+            support=len(best.svm.support()),
+            auc=best.verdict.auc,
+            accuracy=best.verdict.accuracy,
+            loss=best.verdict.gap,
+            error=best.verdict.bound,
+            C=best.svm.settings.C,
+            gamma=best.svm.settings.kernel.gamma,
+        )
+
+    def tell(self, state: State) -> None:
         if self.callback is not None:
             self.callback(dict(state.logbook[-1]))
+
+
+def describe_generation(entry: dict[str, Any]) -> str:
+    """An entry of the history, in words."""
+    score = f"R² {entry['accuracy']:.4f}" if entry["auc"] is None else f"AUC {entry['auc']:.4f}"
+    return f"generation {entry['generation']}: {entry['size']:,} rows, {score}"

@@ -4,7 +4,6 @@ import math
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -16,11 +15,11 @@ import numpy as np
 from memetic.data.errors import InputError
 from memetic.data.features import is_frame
 from memetic.evolution.methods import Method
-from memetic.evolution.stopping import Deadline
-from memetic.selection.assembly import assemble
+from memetic.problem.deadline import Deadline
+from memetic.selection.assembly import assemble, assemble_point
 from memetic.selection.options import Options, require_jobs, require_positive, resolve_seed
 from memetic.selection.result import Selection
-from memetic.selection.run import Run
+from memetic.selection.run import Run, describe_generation
 from memetic.selection.task import check_test, check_training
 
 
@@ -29,7 +28,10 @@ def select_subset(
     y: Any,
     *,
     max_size: int | None = None,
+    tolerance: float | None = None,
     method: str | Method = "guided",
+    task: str = "classification",
+    epsilon: float | None = None,
     scale: str = "auto",
     kernel: str | None = None,
     C: float | None = None,
@@ -46,11 +48,13 @@ def select_subset(
     refit: bool = True,
     test: tuple[Any, Any] | None = None,
     report: bool = True,
+    verify: bool = False,
     time_limit: float | None = None,
     random_state: Any = None,
     n_jobs: int | None = -1,
     verbose: bool = False,
     callback: Callable[[dict[str, Any]], None] | None = None,
+    on_phase: Callable[[str], None] | None = None,
     interrupt: Event | None = None,
     checkpoint: str | PathLike[str] | None = None,
 ) -> Selection:
@@ -61,8 +65,9 @@ def select_subset(
     X : array or sparse matrix of shape (rows, columns), or a pandas or polars frame, which is encoded as the same
         table in a file would be. It is never changed.
     y : a label for each row, of two or more classes.
-    max_size : a ceiling on the rows chosen. Left out, the size grows for as long as that pays, up to a sixth of the
-        rows or 5,000, whichever is more, and at most 20,000.
+    max_size : a ceiling on the rows chosen. Without a `tolerance`, the result is then the best that fits.
+    tolerance : the points of accuracy and of AUC that the subset may be behind the full SVM, even if unlucky. The
+        result is the smallest that is. Left out: 0.5, or a quarter of the full SVM's error if that is less.
     method : "guided", "pca2ma", "masvm" or "gasvm", or a `Method`.
     scale : "auto", "linear", "standard", "minmax" or "none". "auto" may clip a column or follow its quantiles, and
         "linear" is "auto" without that. Only these two may add learned feature weights.
@@ -79,11 +84,13 @@ def select_subset(
     test : `(X_test, y_test)`, used for the report's scores and nothing else.
     report : whether to score on unseen rows. Without `test`, that sets a tenth of the rows aside, at most 5,000;
         below 2,000 rows it cross-validates the whole selection instead.
+    verify : fit the full SVM for the report, also where the search made do with a stand-in.
     time_limit : seconds for the whole call. A run that it cuts short may not repeat exactly.
     random_state : a seed. One seed gives one result, whatever `n_jobs` is.
     n_jobs : workers, as in joblib; threads unless `joblib.parallel_config` names another backend.
     verbose : print a line for each generation to standard error.
     callback : called with each generation's entry of the history.
+    on_phase : called with the name of each phase as it begins.
     interrupt : setting this event ends the search with the best subset so far.
     checkpoint : a file to save the search in every few seconds, and to resume from if it exists. The caller removes it.
 
@@ -105,7 +112,23 @@ def select_subset(
     deadline = Deadline(time.time() + (time_limit or math.inf), interrupt)
     seed = resolve_seed(random_state)
     options = Options(
-        max_size, method, scale, kernel, C, gamma, degree, coef0, tol, class_weight, metric, refit, seed, split
+        max_size,
+        method,
+        scale,
+        kernel,
+        C,
+        gamma,
+        degree,
+        coef0,
+        tol,
+        class_weight,
+        metric,
+        refit,
+        seed,
+        split,
+        tolerance,
+        task,
+        epsilon,
     )
     data = check_training(X, y, sample_weight, options, groups, times)
     if verbose:
@@ -113,15 +136,12 @@ def select_subset(
 
     def tell(entry: dict[str, Any]) -> None:
         if verbose:
-            print(
-                "generation {generation}: {size} rows, AUC {auc:.4f}, {seconds:.1f} s".format(**entry), file=sys.stderr
-            )
+            print(f"{describe_generation(entry)}, {entry['seconds']:.1f} s", file=sys.stderr)
         if callback is not None:
             callback(entry)
 
-    run = Run(deadline, n_jobs, tell, None if checkpoint is None else Path(checkpoint))
-    selection = assemble(data, None if test is None else check_test(*test, data), report, options, run)
-    return replace(selection, layout=data.layout, notices=data.notices)
+    run = Run(deadline, n_jobs, tell, on_phase, None if checkpoint is None else Path(checkpoint))
+    return assemble(data, None if test is None else check_test(*test, data), report, verify, options, run)
 
 
 def take_point(
@@ -158,13 +178,4 @@ def take_point(
     if data.digest != selection.data_digest:
         raise InputError("these are not the data, weights, groups and times that the frontier was found on")
     unseen = None if test is None else check_test(*test, data)
-    run = Run(Deadline(), n_jobs)
-    built = selection if np.array_equal(points[-1].indices, selection.indices) else None
-    taken = assemble(data, unseen, selection.holds_out, options, run, points[-1], built)
-    return replace(
-        taken,
-        frontier=selection.frontier,
-        history=selection.history,
-        layout=selection.layout,
-        notices=selection.notices,
-    )
+    return assemble_point(data, unseen, options, Run(Deadline(), n_jobs), selection, points[-1])

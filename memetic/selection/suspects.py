@@ -1,40 +1,49 @@
-"""Ranking the rows whose labels the model doubts."""
+"""Ranking the rows whose targets the model doubts."""
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from memetic.data.scaler import Scaler
 from memetic.data.types import Array
-from memetic.evolution.stopping import Deadline
+from memetic.problem.deadline import Deadline
 from memetic.selection.result import Suspects
 from memetic.selection.task import Labelled
 from memetic.svm import cores
-from memetic.svm.loss import Loss
 from memetic.svm.model import Model
-from memetic.svm.scores import margins_and_votes
 
 MOST_SUSPECTS = 100_000
 LEAST_NOISE = 0.01  # assumed in data where none was found
-CHUNK_ROWS = 16_384
+CHUNK_ENTRIES = 1 << 25
+WILD_SPREAD = 3.0  # of a wrong target, in deviations of the targets
 
 
-def find_suspects(
-    data: Labelled, scaler: Scaler, model: Model, noise: float, threads: Parallel, deadline: Deadline
-) -> Suspects:
-    """The rows that `model` labels otherwise. Past the deadline, the rest of the rows go unexamined."""
-    loss = Loss(max(noise, LEAST_NOISE), max(model.calibration.sharpness, Loss.sharpness))
+def find_suspects(data: Labelled, scaler: Scaler, model: Model, noise: float, deadline: Deadline) -> Suspects:
+    """The rows that `model` labels otherwise, or misses by far. Past the deadline, the rest go unexamined."""
+    noise = max(noise, LEAST_NOISE)
+    spread = 0.0 if data.targets is None else WILD_SPREAD * float(data.targets[data.rows].std())
 
     def examine(rows: Array) -> tuple[int, Array, Array, Array]:
         if deadline() and rows[0] != data.rows[0]:
             return 0, rows[:0], rows[:0], np.empty(0)
-        with cores.at_work():
-            margins, predicted = margins_and_votes(model, scaler.apply(data.X[rows]), data.labels[rows])
-        doubted = predicted != data.labels[rows]
-        return len(rows), rows[doubted], predicted[doubted], 1 - loss.beliefs(margins[doubted])[1]
+        margins, predicted = model.examine(scaler.apply(data.X[rows]), data.labels[rows])
+        if data.targets is None:
+            doubted, sharpness = predicted != data.labels[rows], max(model.calibration.sharpness, 2.0)
+            odds = (1 + np.exp(np.clip(-sharpness * margins[doubted], -30, 30)).sum(axis=1)) / margins.shape[1]
+        else:
+            # Sound targets miss by a Laplace law, and wrong ones by a far wider one.
+            usual, misses = (
+                model.calibration.half_width(0.9) / np.log(10) + 1e-300,
+                np.abs(predicted - data.targets[rows]),
+            )
+            doubted = misses > model.calibration.half_width(0.95)
+            odds = usual / max(spread, usual) * np.exp(np.minimum(misses[doubted] / usual, 30))
+        odds *= noise / (1 - noise)
+        return len(rows), rows[doubted], predicted[doubted], odds / (1 + odds)
 
-    chunks = np.array_split(data.rows, 1 + len(data.rows) // CHUNK_ROWS)
-    examined, *parts = zip(*threads(delayed(examine)(rows) for rows in chunks), strict=True)
+    size = max(256, CHUNK_ENTRIES // (model.n_support + 30 * model.machine.n_classes + scaler.width**0.5 * 30))
+    examined, *parts = zip(
+        *cores.each(examine, np.array_split(data.rows, 1 + len(data.rows) // int(size))), strict=True
+    )
     rows, suggested, scores = map(np.concatenate, parts)
     order = np.argsort(-scores, kind="stable")[:MOST_SUSPECTS]
-    given = data.classes[data.labels[rows[order]]]
-    return Suspects(rows[order], given, data.classes[suggested[order]], scores[order], sum(examined))
+    suggested = data.classes[suggested[order]] if data.targets is None else suggested[order]
+    return Suspects(rows[order], data.y(rows[order]), suggested, scores[order], sum(examined))

@@ -1,4 +1,4 @@
-"""The caller's data, checked, and the search problem that is made of it."""
+"""The caller's data, checked."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -12,19 +12,10 @@ from memetic.data.errors import InputError
 from memetic.data.features import later_features, training_features
 from memetic.data.labels import encode_labels, name_some, require_two_classes
 from memetic.data.roles import SPLITS
-from memetic.data.rows import ScaledRows
-from memetic.data.sampling import fingerprints, group_by_class, mix, set_aside
-from memetic.data.scaling import fit_scaler
+from memetic.data.sampling import fingerprints
 from memetic.data.schema import TableLayout
 from memetic.data.types import Array, Matrix
-from memetic.evolution.problem import Problem
 from memetic.selection.options import Options
-
-LEAST_CLASS_SHARE = 0.01  # of a mean class's weight: AUC counts all classes alike, so none may be worth nothing
-COLLAPSED_ROWS = 1_000_000  # past this, the search reads samples, in which duplicates hardly meet
-BUDGET_ROW_CHARGE = 0.3  # a user who names a size wants it well spent
-MOST_DISSENT = 0.01  # of the weight or the distinct rows, in rows whose copies mostly have another label
-VALIDATION_SHARE, MIN_VALIDATION_ROWS, MAX_VALIDATION_ROWS = 0.1, 100, 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +31,14 @@ class Labelled:
     times: Array | None = None  # a float for each row of X; NaN where it is unknown
     layout: TableLayout | None = None  # how a frame became X
     notices: tuple[str, ...] = ()  # on that
+    targets: Array | None = None  # of a regression, which has no `classes`, and whose `labels` are all 0
 
     def only(self, rows: Array) -> "Labelled":
         return replace(self, rows=rows)
+
+    def y(self, rows: Array) -> Array:
+        """As the caller gave it."""
+        return self.classes[self.labels[rows]] if self.targets is None else self.targets[rows]
 
     def class_counts(self) -> Array:
         parts = np.array_split(self.rows, 1 + len(self.rows) // CHUNK_VALUES)  # `bincount` copies what it is given
@@ -51,7 +47,7 @@ class Labelled:
     @cached_property
     def digest(self) -> str:
         parts = (fingerprints(self.X, self.rows), self.rows, self.labels[self.rows], self.weights[self.rows])
-        ties = [each[self.rows] for each in (self.groups, self.times) if each is not None]
+        ties = [each[self.rows] for each in (self.groups, self.times, self.targets) if each is not None]
         return hashlib.sha256(b"".join(hashlib.sha256(part.data).digest() for part in (*parts, *ties))).hexdigest()
 
 
@@ -79,6 +75,21 @@ def check_training(
     times: Any = None,
     layout: TableLayout | None = None,
 ) -> Labelled:
+    if options.task == "regression":
+        X, layout, groups, times, notices = training_features(X, y, groups, times, options.split, layout)
+        weights, labels = as_weights(sample_weight, len(y)), np.zeros(len(y), np.int32)
+        return Labelled(
+            X,
+            np.empty(0),
+            labels,
+            weights,
+            np.flatnonzero(weights),
+            groups,
+            times,
+            layout,
+            notices,
+            np.asarray(y, float),
+        )
     data = check_labelled(X, y, groups, times, options.split, layout)
     classes, labels = data.classes, data.labels
     if isinstance(options.class_weight, dict):
@@ -108,6 +119,9 @@ def check_test(X: Any, y: Any, training: Labelled) -> Labelled:
         raise InputError(
             f"the test rows have shape {X.shape}, for {len(given)} labels and {training.X.shape[1]} columns"
         )
+    if training.targets is not None:
+        weights, rows = as_weights(None, len(given)), np.arange(len(given))
+        return Labelled(X, training.classes, np.zeros(len(rows), np.int32), weights, rows, targets=given.astype(float))
     place = {label: number for number, label in enumerate(training.classes.tolist())}
     labels = np.array([place.get(label, -1) for label in given.tolist()], np.int32)
     if (labels < 0).any():
@@ -116,56 +130,3 @@ def check_test(X: Any, y: Any, training: Labelled) -> Labelled:
             f"the test labels {name_some(unknown)} are not among the classes {name_some(training.classes)}"
         )
     return Labelled(X, training.classes, labels, as_weights(None, len(labels)), np.arange(len(labels)))
-
-
-def pose_problem(data: Labelled, options: Options, class_weight: Array, rng: np.random.Generator) -> Problem:
-    """Scale, collapse duplicates, and keep some rows back for a guided search to judge its choices by."""
-    scaler = fit_scaler(data.X, data.rows, options.scale)
-    scaled = ScaledRows(data.X, scaler, data.rows, centre=options.kernel in (None, "rbf"))
-    rows, copies = _collapse_duplicates(data)
-    totals = np.bincount(data.labels[data.rows], data.weights[data.rows])
-    emphasis = 1 / totals if options.metric == "balanced" else class_weight
-    if options.metric == "auc" and options.class_weight is None:
-        emphasis = np.maximum(1, LEAST_CLASS_SHARE * totals.mean() / totals)
-    emphasis = emphasis * len(rows) / (emphasis @ totals)
-
-    count = min(MAX_VALIDATION_ROWS, max(VALIDATION_SHARE * len(rows), min(len(rows) / 4, 500)))
-    validation = rows[:0]
-    if options.configuration.guided and count >= MIN_VALIDATION_ROWS:
-        rows, validation = set_aside(rows, data.labels, int(count), rng)
-    groups = group_by_class(rows, data.labels, len(data.classes))
-    fits_weights = options.scale in ("auto", "linear") and not scaled.is_sparse
-    problem = Problem(
-        scaled, data.labels, data.weights, copies, class_weight, emphasis, groups, validation, fits_weights=fits_weights
-    )
-    return problem if options.max_size is None else replace(problem, row_charge=BUDGET_ROW_CHARGE)
-
-
-def rejoined(problem: Problem) -> Problem:
-    """The problem with its validation rows back among those that may be chosen."""
-    returning = group_by_class(problem.validation, problem.labels, problem.n_classes)
-    groups = [
-        np.insert(old, np.searchsorted(old, new), new) for old, new in zip(problem.groups, returning, strict=True)
-    ]
-    return replace(problem, groups=groups, validation=problem.validation[:0])
-
-
-def _collapse_duplicates(data: Labelled) -> tuple[Array, Array]:
-    """The first of each set of rows alike in values and label, and how many times its weight the set weighs.
-
-    Where most rows are copies and their labels disagree, only their numbers say which label is right, so all stay.
-    """
-    as_given = data.rows, np.broadcast_to(1.0, len(data.labels))
-    if len(data.rows) > COLLAPSED_ROWS:
-        return as_given
-    values = fingerprints(data.X, data.rows)
-    keys = values + mix(data.labels[data.rows].astype(np.uint64))
-    _, firsts, kind = np.unique(keys, return_index=True, return_inverse=True)
-    rows, copies = data.rows[firsts], np.ones(len(data.labels))
-    totals, heaviest = np.bincount(kind, data.weights[data.rows]), np.zeros(len(rows))
-    np.maximum.at(heaviest, np.unique(values[firsts], return_inverse=True)[1], totals)
-    agreement = min(heaviest.sum() / totals.sum(), np.count_nonzero(heaviest) / len(rows))
-    if 2 * len(rows) < len(data.rows) and agreement < 1 - MOST_DISSENT:
-        return as_given
-    copies[rows] = totals / data.weights[rows]
-    return np.sort(rows), copies

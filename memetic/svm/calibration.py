@@ -18,6 +18,18 @@ class Calibration:
     sharpness: float = 2.0
     offsets: tuple[float, ...] = ()  # one for each class, or none
     near_border: float | None = None  # the share of unseen rows, if known; an export rounds by it
+    misses: tuple[float, ...] = ()  # of a regression: the percentiles of its absolute errors, from 0 to 100
+
+    @classmethod
+    def of_residuals(cls, residuals: Array, weights: Array) -> "Calibration":
+        levels = np.minimum(1, np.linspace(0, 1, 101) * (1 + 1 / len(residuals)))  # as in conformal prediction
+        return cls(
+            misses=tuple(np.quantile(np.abs(residuals), levels, weights=weights, method="inverted_cdf").tolist())
+        )
+
+    def half_width(self, coverage: float) -> float:
+        """Of the interval around a regression's prediction that holds this share of the targets."""
+        return float(np.interp(100 * coverage, np.arange(len(self.misses)), self.misses))
 
     def shifts(self, n_classes: int) -> Array:
         """`offsets[a] - offsets[b]` at [a, b]."""

@@ -1,16 +1,20 @@
-"""Lending idle cores to large kernel products.
+"""Lending idle cores to work that can be cut into parts.
 
-A generation has few children, of unequal cost, and some phases are one task. A product is cut along its output, so
-its values do not depend on how many cores it gets.
+Some phases are one task, and a generation's tasks are of unequal cost. The parts do not depend on how many cores they
+get, and so neither do the results.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
+from typing import TypeVar
 
-LEAST_SHARED_ENTRIES = 1 << 21  # for each core: under a millisecond's work is not worth a thread
+LEAST_SHARED_ENTRIES = 1 << 20  # for each core: much under a millisecond's work is not worth a thread
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 _lock = Lock()
 _allowances: list[int] = []  # the jobs of each run in this process
@@ -28,7 +32,7 @@ def _listed(items: list, item: object) -> Iterator[None]:
 
 
 def allowed(n_jobs: int) -> AbstractContextManager[None]:
-    """Within this, tasks and their products may together use `n_jobs` cores."""
+    """Within this, tasks and their parts may together use `n_jobs` cores."""
     return _listed(_allowances, n_jobs)
 
 
@@ -37,22 +41,40 @@ def at_work() -> AbstractContextManager[None]:
     return _listed(_taken, None)
 
 
-def share(work: Callable[[slice], None], length: int, entries: int, step: int = 1) -> None:
-    """Call `work` on runs that cover `length` and start at multiples of `step`, one for each core to be had."""
+def each(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+    """`work` on each part, in order, on this core and on any that are idle."""
     with _lock:
-        idle = max(_allowances, default=1) - max(len(_allowances), len(_taken), 1) - len(_lent)
-        borrowed = max(0, min(idle, entries // LEAST_SHARED_ENTRIES - 1))
+        borrowed = max(0, min(_idle(), len(parts) - 1))
         _lent.extend([None] * borrowed)
     if not borrowed:
-        work(slice(0, length))
-        return
-    size = step * math.ceil(length / (borrowed + 1) / step)
-    own, *others = (slice(start, min(start + size, length)) for start in range(0, length, size))
-    try:
-        with ThreadPoolExecutor(borrowed) as pool:
-            pending = pool.map(work, others)
-            work(own)
-            list(pending)
-    finally:
-        with _lock:
-            del _lent[:borrowed]
+        return list(map(work, parts))
+    results: dict[int, Result] = {}
+    pending = iter(list(enumerate(parts)))
+
+    def drain() -> None:
+        for place, part in pending:
+            results[place] = work(part)
+
+    def borrow() -> None:
+        try:
+            drain()
+        finally:
+            _lent.pop()
+
+    with ThreadPoolExecutor(borrowed) as pool:
+        helpers = [pool.submit(borrow) for _ in range(borrowed)]
+        drain()
+        for helper in helpers:
+            helper.result()
+    return [results[place] for place in range(len(parts))]
+
+
+def share(work: Callable[[slice], None], length: int, entries: int, step: int = 1) -> None:
+    """Call `work` on runs that cover `length` and start at multiples of `step`, one for each core to be had."""
+    count = max(1, min(1 + _idle(), entries // LEAST_SHARED_ENTRIES))
+    size = max(1, step * math.ceil(length / count / step))
+    each(work, [slice(start, min(start + size, length)) for start in range(0, length, size)])
+
+
+def _idle() -> int:
+    return max(_allowances, default=1) - max(len(_allowances), len(_taken), 1) - len(_lent)

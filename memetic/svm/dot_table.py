@@ -4,12 +4,12 @@ A search asks for the same pairs again and again, and every kernel is a function
 looking one up is many times cheaper than multiplying it out.
 """
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from memetic.data.arrays import scale_columns
 from memetic.data.compiled import compiled
@@ -17,18 +17,15 @@ from memetic.data.types import Array, Matrix
 from memetic.svm.kernel import Kernel, Points
 
 STRIP_ROWS = 512
+MOST_ROWS = 12_000  # whose table takes 576 MB
+DENSE_VALUES, SPARSE_VALUES = 200, 64  # in a row; shorter ones are as quick to multiply out
 
 
 @dataclass(frozen=True, eq=False)
 class DotTable:
     rows: Array  # ascending
-    feature_weights: Array | None
-    X: Matrix  # those rows, under those weights
+    X: Matrix  # those rows, under the feature weights
     dots: Array
-
-    def holds_for(self, feature_weights: Array | None) -> bool:
-        own, other = self.feature_weights, feature_weights
-        return own is other or (own is not None and other is not None and np.array_equal(own, other))
 
     def embed(self, kernel: Kernel, rows: Array) -> Points:
         """As `kernel.embed` under the table's weights. Such points can only be multiplied with each other."""
@@ -36,21 +33,22 @@ class DotTable:
         return _TabledPoints(kernel, self, places, self.dots[places, places] * (kernel.dot_factor / 2), self.X.shape[1])
 
 
-def tabulate(
-    X: Matrix, rows: Array, feature_weights: Array | None, is_late: Callable[[float], bool]
-) -> DotTable | None:
-    """For the float32 matrix `X`, whose rows go by the numbers `rows`. None once `is_late(seconds still needed)`."""
+def is_worth_a_table(sample: Matrix, n_rows: int) -> bool:
+    values = SPARSE_VALUES if sparse.issparse(sample) else DENSE_VALUES
+    return n_rows <= MOST_ROWS and sample.size > values * sample.shape[0]
+
+
+def tabulate(X: Matrix, rows: Array, feature_weights: Array | None, is_over: Callable[[], bool]) -> DotTable | None:
+    """For the float32 matrix `X`, whose rows go by the numbers `rows`. None once `is_over()`."""
     X = X if feature_weights is None else scale_columns(X, feature_weights.astype(np.float32))
     points, dots = Kernel("linear").embed(X), np.empty((len(rows), len(rows)), np.float32)
-    began = time.perf_counter()
     for start in range(0, len(rows), STRIP_ROWS):
-        left = (1 - start / len(rows)) ** 2  # the share of the pairs
-        if is_late((time.perf_counter() - began) * left / (1 - left) if start else 0):
+        if is_over():
             return None
         strip = slice(start, start + STRIP_ROWS)
         dots[start:, strip] = part = points[start:].gram(points[strip])
         dots[strip, start:] = part.T
-    return DotTable(rows, feature_weights, X, dots)
+    return DotTable(rows, X, dots)
 
 
 class _TabledPoints(Points):

@@ -8,13 +8,14 @@ import numpy as np
 from scipy import sparse
 
 from memetic.data.arrays import dense, scale_columns
+from memetic.data.rows import PACKED_COLUMNS
 from memetic.data.types import Array, Matrix
 from memetic.svm.cores import share
 from memetic.svm.lanes import LANES
 from memetic.svm.tiles import Packed, linear_sums, pack_dense, products
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid")  # in the order of svm-train's -t
-PACKED_COLUMNS = 84  # dense rows that are wider multiply faster through BLAS
+STRETCHED = 8.0  # a column's factor, past which its differences are taken before they are squared
 BLAS_ENTRIES = 1 << 16  # of one tile there
 
 
@@ -43,8 +44,10 @@ class Kernel:
         if exact or X.shape[1] > PACKED_COLUMNS:
             X = X * factors
             return Points(self, X, rows, np.einsum("ij,ij->i", X, X) / 2, X.shape[1])
-        packed, half_norms = pack_dense(np.require(X, requirements=["C", "W"]), factors)
-        return Points(self, packed, rows, half_norms, X.shape[1])
+        is_stretched = (factors > STRETCHED) & (self.name == "rbf")
+        order, count = np.argsort(~is_stretched, kind="stable"), int(is_stretched.sum())
+        packed, half_norms = pack_dense(np.require(X, requirements=["C", "W"]), factors, order, count)
+        return Points(self, packed, rows, half_norms, X.shape[1], count)
 
     def of_dots(self, dots: Array, half_norms: Array, other_half_norms: Array) -> Array:
         """Kernel values from the dot products of embedded rows."""
@@ -69,12 +72,14 @@ class Points:
     rows: Array
     half_norms: Array
     n_columns: int
+    n_stretched: int = 0
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, rows: Array | slice) -> "Points":
-        return type(self)(self.kernel, self.source, self.rows[rows], self.half_norms[rows], self.n_columns)
+        shape = self.n_columns, self.n_stretched
+        return type(self)(self.kernel, self.source, self.rows[rows], self.half_norms[rows], *shape)
 
     @cached_property
     def values(self) -> Matrix:
@@ -153,8 +158,9 @@ class Points:
         return dense(self.values @ points.values.T)
 
     def _products(self, points: "Points", weights: Array, out: Array) -> None:
-        shape = (KERNELS.index(self.kernel.name), int(self.kernel.degree), float(self.kernel.coef0))
-        packed_weights, _ = pack_dense(np.array(weights, np.float32, order="C"), np.ones(weights.shape[1], np.float32))
+        shape = (KERNELS.index(self.kernel.name), int(self.kernel.degree), float(self.kernel.coef0), self.n_stretched)
+        as_given = np.ones(weights.shape[1], np.float32), np.arange(weights.shape[1]), 0
+        packed_weights, _ = pack_dense(np.array(weights, np.float32, order="C"), *as_given)
         sides = (self.source, self.rows, self.half_norms, points.source, points.rows, points.half_norms)
         products(*sides, self.n_columns, shape, packed_weights, out)
 

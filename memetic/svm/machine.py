@@ -1,6 +1,7 @@
 """The coefficients of a one-against-one SVM, apart from the rows that they multiply.
 
-As in LIBSVM, a row of one class has a *slot* for each other class, in class order.
+As in LIBSVM, a row of one class has a *slot* for each other class, in class order. A regression is a machine of
+one class, with one slot.
 """
 
 from dataclasses import dataclass, replace
@@ -8,7 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from memetic.data.types import Array
+from memetic.svm.duels import duel, elect
 from memetic.svm.kernel import Points
+
+TILE_ENTRIES = 1 << 20
 
 
 def slot_of(rival: Array | int, own: Array | int) -> Array:
@@ -29,8 +33,8 @@ class Machine:
     """The decision for class a against b is `Σ_{j in a} alpha[j, b] K_j - Σ_{j in b} alpha[j, a] K_j + bias[a, b]`."""
 
     labels: Array  # (n,) class of each basis row
-    alpha: Array  # (n, classes - 1), by slot
-    bias: Array  # (classes, classes), antisymmetric
+    alpha: Array  # (n, classes - 1), by slot; signed in a regression
+    bias: Array  # (classes, classes), antisymmetric but in a regression
     converged: bool = True
 
     @property
@@ -56,30 +60,54 @@ class Machine:
         return float(np.linalg.norm(near * errors, axis=1).max())
 
     def margins(self, basis: Points, points: Points, labels: Array) -> Array:
-        """Each point's decision values for its own class against each other: shape (len(points), classes - 1)."""
-        if self.n_classes == 2:
+        """Each point's decision values for its own class against each other: shape (len(points), slots)."""
+        if self.n_classes <= 2:
             return self.decisions(basis, points) * (1 - 2 * labels[:, None]).astype(np.float32)
         margins = np.empty((len(points), self.n_classes - 1), points.half_norms.dtype)
-        for own, members in enumerate(members_by_class(labels, self.n_classes)):
-            if len(members):
-                others = np.flatnonzero(self.labels != own)
-                weights = np.where((self.labels == own)[:, None], self.alpha, 0)
-                theirs = self.labels[others]
-                weights[others, slot_of(theirs, own)] = -self.alpha[others, slot_of(own, theirs)]
-                used = np.flatnonzero(weights.any(axis=1))
-                margins[members] = basis[used].combine(weights[used], points[members]).T + np.delete(
-                    self.bias[own], own
-                )
+        order, against = np.argsort(labels, kind="stable"), self._against()
+        for run in _runs(order, len(basis)):
+            # Few classes meet in a run, and only the rows with a say on those are multiplied out.
+            present = np.unique(labels[run])
+            used = np.flatnonzero(np.isin(self.labels, present) | against[present].any(axis=0))
+            used, starts = self._by_class(used)
+            K, tables = points[run].gram(basis[used]), (self.alpha, against, self.bias)
+            margins[run] = duel(K, used, starts, *tables, labels[run].astype(np.int64))
         return margins
+
+    def winners(self, basis: Points, points: Points) -> tuple[Array, Array]:
+        """The class that wins each point's vote, and how near to zero a decision that bore on it came."""
+        if self.n_classes == 2:
+            decisions = self.decisions(basis, points)[:, 0]
+            return (~(decisions > 0)).astype(np.int64), np.abs(decisions)
+        used, starts = self._by_class(np.arange(len(basis)))
+        tables, vectors = (self.alpha, self._against(), self.bias), basis[used]
+        runs = _runs(np.arange(len(points)), len(basis))
+        winners, closest = zip(*(elect(points[run].gram(vectors), used, starts, *tables) for run in runs), strict=True)
+        return np.concatenate(winners), np.concatenate(closest)
+
+    def _against(self) -> Array:
+        """Each row's coefficient against each class: shape (classes, rows). Against its own it means nothing."""
+        classes, by_slot = np.arange(self.n_classes)[:, None], self.alpha.T
+        earlier, later = np.vstack([by_slot, by_slot[-1]]), np.vstack([by_slot[0], by_slot])
+        return np.ascontiguousarray(np.where(classes < self.labels, earlier, later))
+
+    def _by_class(self, rows: Array) -> tuple[Array, Array]:
+        rows = rows[np.argsort(self.labels[rows], kind="stable")]
+        return rows, np.searchsorted(self.labels[rows], np.arange(self.n_classes + 1))
 
     def decisions(self, basis: Points, points: Points) -> Array:
         """Decision values for the pairs (0, 1), (0, 2), ..., positive for the first: shape (len(points), pairs)."""
-        if self.n_classes == 2:
-            return basis.combine(self.alpha * (1 - 2 * self.labels[:, None]), points).T + float(self.bias[0, 1])
+        if self.n_classes <= 2:
+            return basis.combine(self.alpha * (1 - 2 * self.labels[:, None]), points).T + float(self.bias[0, -1])
         groups = members_by_class(self.labels, self.n_classes)
         pulls = np.stack([basis[members].combine(self.alpha[members], points) for members in groups])
         a, b = np.triu_indices(self.n_classes, 1)
         return (pulls[a, b - 1] - pulls[b, a] + self.bias[a, b, None].astype(pulls.dtype)).T
+
+
+def _runs(points: Array, n_basis: int) -> list[Array]:
+    step = 128 * max(2, TILE_ENTRIES // (128 * n_basis))
+    return [points[start : start + step] for start in range(0, len(points), step)]
 
 
 def count_votes(decisions: Array, n_classes: int) -> Array:

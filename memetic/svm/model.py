@@ -1,6 +1,6 @@
 """A trained SVM over scaled features."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,10 +37,23 @@ class Model:
         return len(self.machine.labels)
 
     def predict(self, X: Any) -> Array:
-        """The label of each row."""
-        return self.classes[
-            np.concatenate([self._votes(pairs).argmax(axis=1) for pairs in self.pair_decisions(X, SIGN_ROUNDING)])
-        ]
+        """The label of each row, or its value."""
+        if not len(self.classes):
+            return np.concatenate(list(self.pair_decisions(X)))[:, 0]
+        return self.classes[np.concatenate(list(self._runs(X, self.machine.winners, SIGN_ROUNDING, len(self.classes))))]
+
+    def examine(self, X: Matrix, labels: Array) -> tuple[Array, Array]:
+        """`Machine.margins` of rows whose `labels` count from 0, and the class or value predicted for each."""
+        if len(self.classes) <= 2:
+            values = np.concatenate(list(self.pair_decisions(X, SIGN_ROUNDING if len(self.classes) else MAX_ROUNDING)))
+            return values * (1 - 2 * labels[:, None]), (values[:, 0] <= 0).astype(int) if len(self.classes) else values[
+                :, 0
+            ]
+        embed, _, basis, _ = self._embedding(X, SIGN_ROUNDING)
+        margins, predicted = self.machine.margins(basis, embed(X, basis.is_exact), labels), labels.astype(np.int64)
+        if len(disputed := np.flatnonzero(margins.min(axis=1) < SIGN_ROUNDING)):
+            predicted[disputed] = np.searchsorted(self.classes, self.predict(X[disputed]))
+        return margins, predicted
 
     def decision_function(self, X: Any) -> Array:
         """As `SVC` gives it: shape (rows,), positive for the second class, or (rows, classes) with more than two.
@@ -58,9 +71,32 @@ class Model:
 
     def pair_decisions(self, X: Any, tolerance: float = MAX_ROUNDING) -> Iterator[Array]:
         """`Machine.decisions` for one run of rows after another. Signs are exact, and values to about `tolerance`."""
+
+        def decide(basis: Points, points: Points) -> tuple[Array, Array]:
+            pairs = self.machine.decisions(basis, points).astype(np.float64)
+            return pairs, np.abs(pairs).min(axis=1)
+
+        return self._runs(X, decide, tolerance, len(self.classes) ** 2)
+
+    def _runs(
+        self, X: Any, decide: Callable[[Points, Points], tuple[Array, Array]], tolerance: float, values_per_row: int
+    ) -> Iterator[Array]:
+        """`decide` gives its answers, and for each how near to zero the decisions behind it came."""
         X = as_matrix(X)
         if X.shape[1] != self.support_vectors.shape[1]:
             raise InputError(f"X has {X.shape[1]} features, but the model has {self.support_vectors.shape[1]}")
+        embed, precise, basis, rounding = self._embedding(X, tolerance)
+        step = max(1, CHUNK_VALUES // (values_per_row + (32 if sparse.issparse(X) else X.shape[1])))
+        for start in range(0, X.shape[0], step):
+            rows = X[start : start + step]
+            answers, closest = decide(basis, embed(rows, basis.is_exact))
+            doubtful = np.flatnonzero(~(closest > 40 * rounding))  # summing adds its own
+            if len(doubtful) and not basis.is_exact:
+                answers[doubtful] = decide(precise, embed(rows[doubtful], True))[0]
+            yield answers
+
+    def _embedding(self, X: Matrix, tolerance: float) -> tuple[Callable[[Matrix, bool], Points], Points, Points, float]:
+        """How to embed rows like `X`; the basis in float64, and as coarse as `tolerance` allows; float32's error."""
         vectors = sparse.csr_array(self.support_vectors) if sparse.issparse(X) else dense(self.support_vectors)
         # The median centres as well as the mean does, and keeps zeros.
         origin = np.median(vectors, axis=0) if self.kernel.name == "rbf" and not sparse.issparse(X) else None
@@ -69,17 +105,14 @@ class Model:
             return self.kernel.embed(rows if origin is None else rows - origin, exact=exact)
 
         precise = embed(vectors, True)
-        rounding = self.machine.rounding(precise)
-        is_exact = not rounding < tolerance
-        basis = precise if is_exact else embed(vectors, False)
-        step = max(1, CHUNK_VALUES // (len(self.classes) ** 2 + (32 if sparse.issparse(X) else X.shape[1])))
-        for start in range(0, X.shape[0], step):
-            rows = X[start : start + step]
-            pairs = self.machine.decisions(basis, embed(rows, is_exact)).astype(np.float64)
-            doubtful = np.flatnonzero(~(np.abs(pairs).min(axis=1) > 40 * rounding))  # summing adds its own
-            if len(doubtful) and not is_exact:
-                pairs[doubtful] = self.machine.decisions(precise, embed(rows[doubtful], True))
-            yield pairs
+        rounding, is_regression = self.machine.rounding(precise), not len(self.classes)
+        # A regression's values have no scale to be rounded against.
+        return (
+            embed,
+            precise,
+            embed(vectors, False) if rounding < tolerance and not is_regression else precise,
+            rounding,
+        )
 
     def _votes(self, pairs: Array) -> Array:
         return count_votes(pairs, len(self.classes))

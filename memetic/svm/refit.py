@@ -18,11 +18,18 @@ CHUNK_VALUES = 1 << 19
 class Refit:
     """Minimizes `Σ weight · max(0, 1 - margin)² + ridge · βᵀKβ` for each pair of classes, by Newton's method.
 
+    In a regression, every row's squared error counts.
+
     Successive calls of `solve` go on from the last, so a path of ridges, or a few more rows, cost little.
     """
 
     def __init__(self, machine: Machine, basis: Points, points: Points, labels: Array) -> None:
-        self._machine, self._pairs = machine, []
+        self._machine = machine
+        self._pairs: list[tuple[int, int, Array, Array | int, Array | float, _Pair]] = []
+        if machine.n_classes == 1:  # `labels` are a regression's targets
+            used, theta = np.arange(len(basis)), np.append(machine.alpha, machine.bias)
+            self._pairs.append((0, 0, used, 0, 1.0, _Pair(basis, points, np.arange(len(points)), labels, theta, False)))
+            return
         members, groups = (members_by_class(theirs, machine.n_classes) for theirs in (machine.labels, labels))
         for a, b in combinations(range(machine.n_classes), 2):
             used = np.concatenate([members[a], members[b]])
@@ -30,7 +37,7 @@ class Refit:
             used, slots = (values[machine.alpha[used, slots] != 0] for values in (used, slots))
             signs, rows = np.where(machine.labels[used] == a, 1.0, -1.0), np.concatenate([groups[a], groups[b]])
             theta = np.append(signs * machine.alpha[used, slots], machine.bias[a, b])
-            pair = _Pair(basis[used], points, rows, np.where(labels[rows] == a, 1.0, -1.0), theta)
+            pair = _Pair(basis[used], points, rows, np.where(labels[rows] == a, 1.0, -1.0), theta, True)
             self._pairs.append((a, b, used, slots, signs, pair))
 
     def solve(self, weights: Array, ridge: float, is_over: Callable[[], bool]) -> Machine:
@@ -39,16 +46,13 @@ class Refit:
         for a, b, used, slots, signs, pair in self._pairs:
             theta = pair.solve(weights, ridge, is_over)
             alpha[used, slots], bias[a, b] = signs * theta[:-1], theta[-1]
-        return replace(self._machine, alpha=alpha, bias=bias - bias.T)
-
-
-def faint_alpha(n_rows: int, n_classes: int) -> Array:
-    """Coefficients that are as good as zero, but that a refit sets: it keeps true zeros at zero."""
-    return np.full((n_rows, n_classes - 1), 1e-9)
+        return replace(self._machine, alpha=alpha, bias=bias - np.triu(bias, 1).T)
 
 
 def refit_cost(machine: Machine, class_sizes: Array) -> float:
     """About how many multiplications a refit takes."""
+    if machine.n_classes == 1:
+        return float(class_sizes[0]) * len(machine.labels) ** 2
     used = np.array(
         [(machine.alpha[rows] != 0).sum(axis=0) for rows in members_by_class(machine.labels, machine.n_classes)]
     )
@@ -59,7 +63,10 @@ def refit_cost(machine: Machine, class_sizes: Array) -> float:
 class _Pair:
     """`theta` is the coefficients and then the bias. The normal equations are kept up to date, row by row."""
 
-    def __init__(self, basis: Points, points: Points, rows: Array, targets: Array, theta: Array) -> None:
+    def __init__(
+        self, basis: Points, points: Points, rows: Array, targets: Array, theta: Array, is_hinge: bool
+    ) -> None:
+        self._is_hinge = is_hinge
         self._basis, self._points, self._rows, self._targets, self._theta = basis, points, rows, targets, theta
         self._counted = np.zeros(len(rows))  # each row's weight in the normal equations
         self._matrix, self._vector = np.zeros((len(theta), len(theta))), np.zeros(len(theta))
@@ -70,35 +77,40 @@ class _Pair:
         size = float(np.abs(penalty.diagonal()).mean()) + 1e-12
         penalty = ridge * size * (penalty + 1e-5 * size * np.eye(len(penalty)))
 
-        def margins_of(theta: Array) -> Array:
-            return self._targets * (self._basis.combine(theta[:-1, None], points)[0] + theta[-1])
+        def values_of(theta: Array) -> Array:
+            return self._basis.combine(theta[:-1, None], points)[0] + theta[-1]
 
-        def objective(theta: Array, margins: Array) -> float:
-            return float(weights @ np.maximum(0, 1 - margins) ** 2 + theta @ penalty @ theta)
+        def active(values: Array) -> Array:
+            return weights * (self._targets * values < 1) if self._is_hinge else weights
 
-        margins = margins_of(self._theta)
-        value = objective(self._theta, margins)
+        def objective(theta: Array, values: Array) -> float:
+            return float(active(values) @ (values - self._targets) ** 2 + theta @ penalty @ theta)
+
+        values = values_of(self._theta)
+        value = objective(self._theta, values)
         for _ in range(MAX_STEPS):
             if is_over():
                 break
-            self._count(points, weights * (margins < 1))
+            self._count(points, active(values), is_over)
+            if is_over():
+                break
             step = np.linalg.solve(self._matrix + penalty, self._vector) - self._theta
-            change = margins_of(step)
-            reached, length = min(
-                (objective(self._theta + t * step, margins + t * change), t) for t in (1, 0.5, 0.2, 0)
-            )
-            self._theta, margins = self._theta + length * step, margins + length * change
+            change = values_of(step)
+            reached, length = min((objective(self._theta + t * step, values + t * change), t) for t in (1, 0.5, 0.2, 0))
+            self._theta, values = self._theta + length * step, values + length * change
             value, gain = reached, value - reached
             if gain < 2e-3 * value:
                 break
         return self._theta
 
-    def _count(self, points: Points, weights: Array) -> None:
+    def _count(self, points: Points, weights: Array, is_over: Callable[[], bool]) -> None:
         change, self._counted = weights - self._counted, weights
         step = max(1024, CHUNK_VALUES // len(self._theta))
         for sign in (1, -1):
             rows = np.flatnonzero(sign * change > 0)
             for part in (rows[start : start + step] for start in range(0, len(rows), step)):
+                if is_over():
+                    return
                 roots = np.sqrt(sign * change[part])
                 features = np.vstack([self._basis.gram(points[part]) * roots, roots])
                 self._matrix += sign * (features @ features.T)

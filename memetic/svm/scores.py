@@ -1,26 +1,28 @@
 """AUC, accuracy and recall of a one-against-one model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from memetic.data.compiled import compiled
 from memetic.data.types import Array, Matrix
 from memetic.svm.machine import count_votes, members_by_class, rival_in
-from memetic.svm.model import SIGN_ROUNDING
 
 
 class Voter(Protocol):
     """The part of `Model` that scoring uses."""
 
-    @property
-    def classes(self) -> Array: ...
+    def examine(self, X: Matrix, labels: Array) -> tuple[Array, Array]: ...
 
-    def pair_decisions(self, X: Any, tolerance: float, /) -> Iterator[Array]:
-        """As `Model.pair_decisions`. A voter that always works in float64 meets any tolerance."""
+
+@dataclass(frozen=True)
+class RegressionScores:
+    r2: float
+    rmse: float
+    mae: float
 
 
 @dataclass(frozen=True)
@@ -34,31 +36,38 @@ class Scores:
 
 
 @compiled
-def _area(values: Array, positive: Array, negative: Array) -> float:
-    """The weight of rightly ordered pairs, ties counting half, over ascending `values`."""
-    area, below, tied_positive, tied_negative = 0.0, 0.0, 0.0, 0.0
+def _mean_area(pairs: Array, values: Array, positive: Array, negative: Array) -> float:
+    """The mean share of rightly ordered weight, ties counting half. `values` ascend within each run of `pairs`."""
+    total, count = 0.0, 0
+    area, below, above, tied_positive, tied_negative = 0.0, 0.0, 0.0, 0.0, 0.0
     for t in range(len(values)):
         tied_positive += positive[t]
         tied_negative += negative[t]
-        if t + 1 == len(values) or values[t + 1] != values[t]:
+        ends_pair = t + 1 == len(values) or pairs[t + 1] != pairs[t]
+        if ends_pair or values[t + 1] != values[t]:
             area += tied_positive * (below + tied_negative / 2)
-            below += tied_negative
+            below, above = below + tied_negative, above + tied_positive
             tied_positive, tied_negative = 0.0, 0.0
-    return area
+        if ends_pair:
+            if above > 0 and below > 0:
+                total, count = total + area / (above * below), count + 1
+            area, below, above = 0.0, 0.0, 0.0
+    return total / count
 
 
 def macro_auc(margins: Array, labels: Array, weights: Array) -> float | None:
     """The mean over class pairs of the AUC of that pair's decision on that pair's rows (Hand and Till, 2001)."""
-    groups = members_by_class(labels, margins.shape[1] + 1)
-    present = [(c, margins[rows].T, weights[rows], weights[rows].sum()) for c, rows in enumerate(groups) if len(rows)]
-    areas = []
-    for (a, margins_a, weights_a, total_a), (b, margins_b, weights_b, total_b) in combinations(present, 2):
-        values = np.concatenate([margins_a[b - 1], -margins_b[a]], dtype=np.float64)
-        order = values.argsort()
-        mass = np.concatenate([weights_a, weights_b], dtype=np.float64)[order]
-        positive = mass * (order < len(weights_a))
-        areas.append(_area(values[order], positive, mass - positive) / (total_a * total_b))
-    return float(np.mean(areas)) if areas else None
+    if not np.ptp(labels):
+        return None
+    own = labels[:, None].astype(np.int64)
+    rivals = rival_in(np.arange(margins.shape[1]), own)
+    is_first = (own < rivals).ravel()
+    pairs = (np.minimum(own, rivals) * (margins.shape[1] + 1) + np.maximum(own, rivals)).ravel()
+    values = np.where(is_first, margins.ravel(), -margins.ravel()).astype(np.float64)
+    order = values.argsort()
+    order = order[np.sort(pairs[order] * len(order) + np.arange(len(order))) % len(order)]
+    mass = np.asarray(weights, np.float64)[order // margins.shape[1]]
+    return float(_mean_area(pairs[order], values[order], mass * is_first[order], mass * ~is_first[order]))
 
 
 def score(margins: Array, is_right: Array, labels: Array, weights: Array) -> Scores:
@@ -69,14 +78,21 @@ def score(margins: Array, is_right: Array, labels: Array, weights: Array) -> Sco
     return Scores(macro_auc(margins, labels, weights), float(hits.sum() / totals.sum()), balanced, recall)
 
 
-def margins_and_votes(model: Voter, X: Matrix, labels: Array) -> tuple[Array, Array]:
-    """`Machine.margins` of the scaled rows `X`, and the class predicted for each. `labels` count from 0."""
-    n_classes = len(model.classes)
+def score_regression(predicted: Array, targets: Array, weights: Array) -> RegressionScores:
+    misses = predicted - targets
+    squared = float(np.average(misses**2, weights=weights))
+    variance = float(np.average((targets - np.average(targets, weights=weights)) ** 2, weights=weights))
+    r2 = 1 - squared / variance if variance else float(not squared)
+    return RegressionScores(r2, squared**0.5, float(np.average(np.abs(misses), weights=weights)))
+
+
+def examine_pairs(runs: Iterable[Array], n_classes: int, labels: Array) -> tuple[Array, Array]:
+    """As `Model.examine`, from the decisions of all pairs for one run of rows after another."""
     pair_of = np.zeros((n_classes, n_classes), np.int64)
     pair_of[np.triu_indices(n_classes, 1)] = np.arange(n_classes * (n_classes - 1) // 2)
     pair_of += pair_of.T
     margins, predicted, start = [], [], 0
-    for decisions in model.pair_decisions(X, SIGN_ROUNDING):
+    for decisions in runs:
         own = labels[start : start + len(decisions), None]
         rivals = rival_in(np.arange(n_classes - 1), own)
         margins.append(np.take_along_axis(decisions, pair_of[own, rivals], axis=1) * np.sign(rivals - own))
@@ -86,7 +102,7 @@ def margins_and_votes(model: Voter, X: Matrix, labels: Array) -> tuple[Array, Ar
 
 
 def score_model(model: Voter, X: Matrix, labels: Array, weights: Array) -> Scores:
-    margins, predicted = margins_and_votes(model, X, labels)
+    margins, predicted = model.examine(X, labels)
     return score(margins, predicted == labels, labels, weights)
 
 

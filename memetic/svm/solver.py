@@ -1,5 +1,7 @@
-"""Trains the one-against-one C-SVC that LIBSVM would, from a warm start and with capped effort."""
+"""Trains the C-SVC or ε-SVR that LIBSVM would, from a warm start and with capped effort."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -8,44 +10,72 @@ from memetic.data.errors import InputError
 from memetic.data.types import Array
 from memetic.svm.kernel import Points
 from memetic.svm.machine import Machine, members_by_class
-from memetic.svm.smo import find_bias, make_feasible, optimize, solve_pairs
+from memetic.svm.smo import make_feasible, optimize, slopes, solve_pairs
 
-WHOLE_ROWS = 3000  # for each class pair; up to here, and to WHOLE_ROWS_IN_ALL, the kernel matrix is held whole
-WHOLE_ROWS_IN_ALL = 10_000
-BLOCK_ROWS = 1500
+BLOCK_ROWS = (
+    1200  # solved at once; smaller classes are bundled to about this size, and two bundles share a kernel matrix
+)
+SHRINK_EVERY = 4  # blocks
+
+
+@dataclass(frozen=True)
+class Effort:
+    """A solve ends at `tolerance`, after about `steps` for each row of a pair, or once `is_over()`."""
+
+    tolerance: float = 1e-3
+    steps: int = 300
+    is_over: Callable[[], bool] = bool
 
 
 def train(
-    points: Points,
-    labels: Array,
-    n_classes: int,
-    cost: Array,
-    start: Array | None = None,
-    tolerance: float = 1e-3,
-    effort: int = 300,
+    points: Points, labels: Array, n_classes: int, cost: Array, start: Array | None = None, effort: Effort = Effort()
 ) -> Machine:
-    """Fit to `points`, which must hold every class. `cost` is C for each row, and `start` a guess at `alpha`.
-
-    Each pair of classes gets about `effort` steps for each of its rows; `Machine.converged` says if they sufficed.
-    """
+    """Fit to `points`, which must hold every class. `cost` is C for each row, and `start` a guess at `alpha`."""
     alpha = np.zeros((len(labels), n_classes - 1)) if start is None else np.array(start, np.float64, order="C")
-    cost = np.array(cost, np.float64)
-    bias = np.zeros((n_classes, n_classes))
+    cost, bias, converged = np.array(cost, np.float64), np.zeros((n_classes, n_classes)), True
     groups = members_by_class(labels, n_classes)
-    if len(labels) <= min(WHOLE_ROWS * n_classes // 2, WHOLE_ROWS_IN_ALL):
-        starts = np.cumsum([0, *map(len, groups)])
-        converged = solve_pairs(_gram(points), np.concatenate(groups), starts, cost, alpha, bias, tolerance, effort)
-        return Machine(labels, alpha, bias, bool(converged))
-    converged = True
-    for a, b in combinations(range(n_classes), 2):
-        rows = np.concatenate([groups[a], groups[b]])
-        sign = np.where(labels[rows] == a, 1.0, -1.0)
-        slots = np.where(sign > 0, b - 1, a)
-        beta = sign * alpha[rows, slots]
-        bias[a, b], done = _solve_in_blocks(points[rows], sign, cost[rows], beta, tolerance, effort)
+    sizes = np.array([len(group) for group in groups])
+    for classes, pairs in _bundled_pairs(sizes):
+        if effort.is_over():
+            converged = False
+            break
+        rows = np.concatenate([groups[c] for c in classes])
+        if sizes[classes].max() <= BLOCK_ROWS:
+            starts = np.append(0, np.cumsum(sizes * np.isin(np.arange(n_classes), classes)))
+            limits = effort.tolerance, effort.steps
+            converged &= solve_pairs(_gram(points[rows]), rows, starts, pairs, cost, alpha, bias, *limits)
+            continue
+        a, b = classes
+        sign, slots = np.where(labels[rows] == a, 1.0, -1.0), np.where(labels[rows] == a, b - 1, a)
+        beta, bound = sign * alpha[rows, slots], sign * cost[rows]
+        bias[a, b], done = _solve(points[rows], sign, np.minimum(bound, 0), np.maximum(bound, 0), 0.0, beta, effort)
         alpha[rows, slots] = np.abs(beta)
         converged &= done
-    return Machine(labels, alpha, bias - bias.T, converged)
+    return Machine(labels, alpha, bias - bias.T, bool(converged))
+
+
+def train_regression(
+    points: Points, targets: Array, epsilon: float, cost: Array, start: Array | None = None, effort: Effort = Effort()
+) -> Machine:
+    beta, cost = np.zeros(len(targets)) if start is None else start[:, 0].astype(np.float64), cost.astype(np.float64)
+    bias, converged = _solve(points, targets.astype(np.float64), -cost, cost, float(epsilon), beta, effort)
+    return Machine(np.zeros(len(targets), np.int32), beta[:, None], np.full((1, 1), bias), converged)
+
+
+def _bundled_pairs(sizes: Array) -> Iterator[tuple[Array, Array]]:
+    """Ascending classes whose rows are taken together, and the pairs among them that are solved then."""
+    small = np.flatnonzero(sizes <= BLOCK_ROWS)
+    bundle_of = np.full(len(sizes), -1)
+    bundle_of[small] = np.cumsum(sizes[small]) // BLOCK_ROWS
+    pairs = np.column_stack(np.triu_indices(len(sizes), 1))
+    pending = (bundle_of[pairs] >= 0).all(axis=1)
+    yield from ((pair, pair[None]) for pair in pairs[~pending])
+    bundles = np.unique(bundle_of[small])
+    for both in combinations(bundles, 2) if len(bundles) > 1 else [bundles]:
+        is_in = np.isin(bundle_of, both)
+        if (due := pending & is_in[pairs[:, 0]] & is_in[pairs[:, 1]]).any():
+            pending &= ~due
+            yield np.flatnonzero(is_in), pairs[due]
 
 
 def _gram(points: Points) -> Array:
@@ -57,35 +87,55 @@ def _gram(points: Points) -> Array:
     return points.gram(points, as_float32=True)
 
 
-def _solve_in_blocks(
-    points: Points, sign: Array, cost: Array, beta: Array, tolerance: float, effort: int
+def _solve(
+    points: Points, targets: Array, low: Array, high: Array, epsilon: float, beta: Array, effort: Effort
 ) -> tuple[float, bool]:
-    """Solve one pair in place, a block of rows at a time, in memory linear in the rows. Returns bias and success."""
-    low, high = np.minimum(sign * cost, 0), np.maximum(sign * cost, 0)
+    """Solve for `beta` in place, a block of rows at a time, in memory linear in the rows. Returns bias and success.
+
+    Rows that are far from moving are set aside, and looked at again when the others have settled.
+    """
     make_feasible(low, high, beta)
-    gradient, change, changed = sign.copy(), beta, np.arange(len(beta))
-    for _ in range(effort * (1 + len(beta) // BLOCK_ROWS) // 5):
-        moved = np.flatnonzero(change)
-        gradient -= points[changed[moved]].combine(change[moved, None], points)[0]
-        rising, falling = np.where(beta < high, gradient, -np.inf), np.where(beta > low, gradient, np.inf)
-        gap = rising.max() - falling.min()
-        if gap < tolerance:
+    if len(beta) <= 2 * BLOCK_ROWS:
+        K = _gram(points)
+        gradient = targets - np.einsum("ij,j->i", K, beta)
+        done = optimize(K, low, high, epsilon, beta, gradient, effort.tolerance, effort.steps * (len(beta) + 100))
+        return slopes(low, high, epsilon, beta, gradient)[2], bool(done)
+
+    def pull(changes: Array, sources: Array, rows: Array) -> Array:
+        moved = np.flatnonzero(changes)
+        return points[sources[moved]].combine(changes[moved, None], points[rows])[0]
+
+    everyone = active = np.arange(len(beta))
+    checked_beta, checked = beta.copy(), targets - pull(beta, everyone, everyone)
+    gradient, most_blocks = checked.copy(), effort.steps * (1 + len(beta) // BLOCK_ROWS) // 5
+    for count in range(1, most_blocks + 1):
+        rising, falling, bias = slopes(low[active], high[active], epsilon, beta[active], gradient)
+        gap, violation = rising.max() - falling.min(), np.maximum(rising - bias, bias - falling)
+        if (gap < effort.tolerance and len(active) == len(beta)) or effort.is_over():
             break
-        changed = _block(points, rising, falling, find_bias(low, high, beta, gradient))
-        solved = beta[changed]
-        aim = tolerance if len(changed) == len(beta) else max(tolerance / 2, gap / 20)
-        optimize(_gram(points[changed]), low[changed], high[changed], solved, gradient[changed], aim, 20 * BLOCK_ROWS)
-        change = solved - beta[changed]
-        beta[changed] = solved
-    return find_bias(low, high, beta, gradient), bool(gap < tolerance)
+        if gap < effort.tolerance:
+            checked -= pull(beta - checked_beta, everyone, everyone)
+            active, gradient, checked_beta = everyone, checked.copy(), beta.copy()
+            continue
+        block = _block(points[active], rising, falling, violation)
+        rows = active[block]
+        solved, aim = beta[rows], max(effort.tolerance / 2, gap / 10)
+        optimize(_gram(points[rows]), low[rows], high[rows], epsilon, solved, gradient[block], aim, 10 * BLOCK_ROWS)
+        if count % SHRINK_EVERY == 0:
+            stays = violation > -np.quantile(violation[violation > 0], 0.9)
+            stays[block] = True
+            active, gradient = active[stays], gradient[stays]
+        gradient -= pull(solved - beta[rows], rows, active)
+        beta[rows] = solved
+    return bias, bool(gap < effort.tolerance and len(active) == len(beta))
 
 
-def _block(points: Points, rising: Array, falling: Array, bias: float) -> Array:
-    """The worst violators on each side, and the neighbours of the very worst, which must move with it."""
+def _block(points: Points, rising: Array, falling: Array, violation: Array) -> Array:
+    """The worst violators on each side, then rows that are free to move with them, near the very worst if possible."""
     if len(points) <= BLOCK_ROWS:
         return np.arange(len(points))
-    worst = np.array([np.maximum(rising - bias, bias - falling).argmax()])
-    distance = points.diagonal() - 2 * points[worst].gram(points)[0]
-    distance[np.argpartition(-rising, BLOCK_ROWS // 8)[: BLOCK_ROWS // 8]] = -np.inf
-    distance[np.argpartition(falling, BLOCK_ROWS // 8)[: BLOCK_ROWS // 8]] = -np.inf
-    return np.sort(np.argpartition(distance, BLOCK_ROWS)[:BLOCK_ROWS])
+    distance = points.diagonal() - 2 * points[np.array([violation.argmax()])].gram(points)[0]
+    aloofness = np.where(rising == falling, 0, np.abs(violation)) + 0.3 * distance / (np.ptp(distance) + 1e-30)
+    for worst_first in (-rising, falling):
+        aloofness[np.argpartition(worst_first, BLOCK_ROWS // 5)[: BLOCK_ROWS // 5]] = -np.inf
+    return np.sort(np.argpartition(aloofness, BLOCK_ROWS)[:BLOCK_ROWS])

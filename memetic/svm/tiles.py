@@ -3,6 +3,9 @@
 Rows are *packed*: only their non-zeros are kept, whether they came dense or sparse. `LANES` points at a time are
 spread out by column; each non-zero of a basis row then costs one multiply-add across all of them, and the kernel
 function is applied before the sums leave the registers.
+
+An RBF exponent is `x·z - |x|²/2 - |z|²/2`, which cancels badly in a column that is stretched far. Such columns come
+first in a packed row, zero or not, count for no norm, and are subtracted before they are squared.
 """
 
 from typing import Any
@@ -14,7 +17,7 @@ from memetic.data.types import Array
 from memetic.svm.lanes import HOLDS_TWO, LANES, add_to_exponent, load, maximum, minimum, store
 
 Packed = tuple[Array, Array, Array]  # float32 values, their uint32 columns, and where each row's start
-Shape = tuple[int, int, float]  # the kernel's number in LIBSVM, degree and coef0
+Shape = tuple[int, int, float, int]  # the kernel's number in LIBSVM, degree, coef0, and the stretched columns' count
 
 POLY, RBF, SIGMOID = 1, 2, 3
 LOG2_E = 1.4426950408889634
@@ -22,17 +25,18 @@ ROUNDER = 1.5 * 2**23  # adding this leaves a float32's nearest whole number in 
 
 
 @compiled
-def pack_dense(X: Array, factors: Array) -> tuple[Packed, Array]:
-    """The rows with each column times its factor, and half their squared norms."""
+def pack_dense(X: Array, factors: Array, order: Array, n_stretched: int) -> tuple[Packed, Array]:
+    """The rows with each column times its factor, and half their squared norms. `order` starts with the stretched."""
     values, columns = np.empty(X.size + 1, np.float32), np.empty(X.size + 1, np.uint32)
     starts, half_norms, count = np.zeros(len(X) + 1, np.int64), np.empty(len(X), np.float32), 0
     for i in range(len(X)):
         squares = 0.0
-        for column in range(X.shape[1]):
+        for place in range(X.shape[1]):
+            column = np.uint64(order[place])
             value = X[i, column] * factors[column]
             values[count], columns[count] = value, column
-            squares += value * value
-            count += value != 0
+            squares += value * value * (place >= n_stretched)
+            count += value != 0 or place < n_stretched
         starts[i + 1], half_norms[i] = count, squares / 2
     return (values[:count], columns[:count], starts), half_norms
 
@@ -90,7 +94,7 @@ def products(
     Otherwise `out[c, i]` is the sum over `j` of that kernel times `weights[j, c]`.
     """
     (basis_values, basis_columns, basis_starts), (values, columns, starts) = basis, points
-    (weight_values, weight_columns, weight_starts), (kind, degree, coef0) = weights, shape
+    (weight_values, weight_columns, weight_starts), (kind, degree, coef0, n_stretched) = weights, shape
     is_summed, longest = len(weight_starts) > 1, 0
     is_single = is_summed and len(out) == 1 and len(weight_values) == len(basis_rows)
     for row in point_rows:
@@ -120,7 +124,7 @@ def products(
             first, last, other = basis_starts[row], basis_starts[row + 1], basis_starts[following]
             if is_ready:
                 kernel, is_ready = load(scratch, 2 * LANES), False
-            elif HOLDS_TWO and last - first == n_columns == basis_starts[following + 1] - other:
+            elif HOLDS_TWO and not n_stretched and last - first == n_columns == basis_starts[following + 1] - other:
                 # Two rows without zeros share their loads, and the second waits for its turn.
                 kernel, second = load(scratch, 0) - pull * basis_norms[j], load(scratch, 0) - pull * basis_norms[k]
                 is_ready = True
@@ -131,7 +135,10 @@ def products(
                 store(scratch, 2 * LANES, second)
             else:
                 kernel = load(scratch, 0) - pull * basis_norms[j]
-                for entry in range(np.uint64(first), np.uint64(last)):
+                for entry in range(np.uint64(first), np.uint64(first + n_stretched)):
+                    apart = load(spread, place[basis_columns[entry]]) - unit * basis_values[entry]
+                    kernel = kernel - np.float32(0.5 / LOG2_E) * apart * apart
+                for entry in range(np.uint64(first + n_stretched), np.uint64(last)):
                     kernel = kernel + basis_values[entry] * load(spread, place[basis_columns[entry]])
 
             if kind == RBF:

@@ -16,6 +16,7 @@ from memetic.comparison.tuning import tune
 from memetic.data.types import Array, Matrix
 from memetic.svm.kernel import Points
 from memetic.svm.machine import members_by_class
+from memetic.svm.scores import examine_pairs
 from memetic.svm.settings import Settings
 
 MAX_FEATURE_VALUES = 150_000_000  # 1.2 GB; past this the linear SVM is fitted on a sample
@@ -31,9 +32,9 @@ class Nystroem:
     bias: Array
     classes: Array
 
-    def pair_decisions(self, X: Matrix, _tolerance: float, /) -> Iterator[Array]:
-        for kernel_values in _kernel_runs(self.centres, X):
-            yield kernel_values @ self.weights + self.bias
+    def examine(self, X: Matrix, labels: Array) -> tuple[Array, Array]:
+        runs = (kernel_values @ self.weights + self.bias for kernel_values in _kernel_runs(self.centres, X))
+        return examine_pairs(runs, len(self.classes), labels)
 
 
 def nystroem(training: Training, size: int, rng: np.random.Generator) -> Entry:

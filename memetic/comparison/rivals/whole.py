@@ -1,7 +1,6 @@
 """Rivals that train on all rows."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +10,7 @@ from memetic.comparison.entry import Entry, Unaffordable, stock_entry, svc_param
 from memetic.comparison.training import Training
 from memetic.comparison.tuning import FIRST_ROWS, tune
 from memetic.data.types import Array, Matrix
+from memetic.svm.scores import examine_pairs
 
 TREES = 50
 CHUNK_VALUES = 1 << 22
@@ -38,12 +38,12 @@ class Forest:
     trees: RandomForestClassifier
     classes: Array
 
-    def pair_decisions(self, X: Matrix, _tolerance: float, /) -> Iterator[Array]:
+    def examine(self, X: Matrix, labels: Array) -> tuple[Array, Array]:
         first, second = np.triu_indices(len(self.classes), 1)
         chances = self.trees.predict_proba(X)
         chances -= 1e-12 * np.arange(len(self.classes))  # a tie goes to the earlier class, as in `predict`
-        for part in np.array_split(chances, 1 + len(chances) * len(first) // CHUNK_VALUES):
-            yield part[:, first] - part[:, second]
+        parts = np.array_split(chances, 1 + len(chances) * len(first) // CHUNK_VALUES)
+        return examine_pairs((part[:, first] - part[:, second] for part in parts), len(self.classes), labels)
 
 
 def forest(training: Training, rng: np.random.Generator) -> Entry:

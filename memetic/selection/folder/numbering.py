@@ -39,6 +39,7 @@ def with_rows_mapped(selection: AnySelection, place: Callable[[Array], Array]) -
         selection,
         indices=place(selection.indices),
         support=place(selection.support),
+        held_out=place(selection.held_out),
         frontier=[replace(point, indices=place(point.indices)) for point in selection.frontier],
         suspects=replace(selection.suspects, indices=place(selection.suspects.indices)),
     )

@@ -11,14 +11,14 @@ import numpy as np
 from memetic.data.schema import Schema
 from memetic.data.types import Array
 from memetic.selection.folder.numbering import Numbering
-from memetic.selection.result import FrontierPoint, Report, Selection, Suspects
+from memetic.selection.result import FrontierPoint, Full, Gap, Report, Selection, Suspects
 from memetic.svm.calibration import Calibration
 from memetic.svm.scores import Scores
 
 FORMAT = 2  # the newest; a folder has the oldest that can express it
 RECORD = "selection.json"
 
-_AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "holds_out", "seconds", "history")
+_AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "seconds", "history")
 _COUNTS = ("class_counts", "subset_counts", "indices", "support")
 
 
@@ -36,11 +36,17 @@ def format_record(selection: Selection, schema: Schema, files: Collection[str], 
         "files": sorted(files),
         "checksums": checksums,
         "scores": selection.report,
+        "tolerance": selection.tolerance,
+        "holds_out": bool(len(selection.held_out)),
+        "held_out": selection.held_out,
         "calibration": selection.model.calibration,
         **{name: getattr(selection, name) for name in (*_AS_THEY_ARE, *_COUNTS, "feature_weights")},
         "frontier": [
             {"size": len(point.indices), "auc": point.auc, "accuracy": point.accuracy, "svc": point.svc_params}
-            | {name: getattr(point, name) for name in ("feature_weights", "calibration", "adjustment", "indices")}
+            | {
+                name: getattr(point, name)
+                for name in ("feature_weights", "calibration", "adjustment", "bound", "full", "indices")
+            }
             for point in selection.frontier
         ],
         "suspects": vars(suspects)
@@ -73,7 +79,9 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
     return {
         **{name: record[name] for name in _AS_THEY_ARE},
         **{name: _counts(record[name]) for name in _COUNTS},
-        "svc_params": _svc_params(record["svc"], classes),
+        "tolerance": record.get("tolerance"),
+        "held_out": _counts(record.get("held_out", [])),
+        "params": _svc_params(record["svc"], classes),
         "feature_weights": _weights(record["feature_weights"]),
         "report": None if report is None else _report(report),
         "frontier": [_point(point, classes) for point in record["frontier"]],
@@ -99,13 +107,16 @@ def checksum(text: str) -> str:
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Full):
+        return vars(value.scores) | {"support_vectors": value.support_vectors, "exact": value.exact}
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else vars(value)
 
 
 def _point(point: dict[str, Any], classes: Array) -> FrontierPoint:
     settings = _svc_params(point["svc"], classes), _weights(point["feature_weights"])
     verdicts = recorded_calibration(point) if point.get("calibration") else None, point.get("adjustment")
-    return FrontierPoint(_counts(point["indices"]), *settings, point["auc"], point["accuracy"], *verdicts)
+    standing = point.get("bound"), point.get("full")
+    return FrontierPoint(_counts(point["indices"]), *settings, point["auc"], point["accuracy"], *verdicts, *standing)
 
 
 def _svc_params(svc: dict[str, Any], classes: Array) -> dict[str, Any]:
@@ -118,7 +129,11 @@ def _svc_params(svc: dict[str, Any], classes: Array) -> dict[str, Any]:
 
 def _report(report: dict[str, Any]) -> Report:
     subset, model, random = (_scores(report[name]) for name in ("subset", "model", "random"))
-    return Report(report["source"], report["n_rows"], subset, model, random, report["roc"])
+    split = report.get("split", "test" if report["source"] == "test rows" else "random")
+    full, gap = report.get("full"), report.get("gap")
+    full, gap = full and Full(_scores(full), full["support_vectors"], full["exact"]), gap and Gap(**gap)
+    parts = split, full, gap, report.get("on_stretches")
+    return Report(report["source"], report["n_rows"], subset, model, random, report["roc"], *parts)
 
 
 def _scores(scores: dict[str, Any]) -> Scores:

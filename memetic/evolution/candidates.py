@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from memetic.data.sampling import group_by_class
 from memetic.data.types import Array, Matrix
+from memetic.problem.problem import Problem
 from memetic.svm.machine import members_by_class
 
 AXES, INTERVALS = 8, 16
 CONTENDERS = 32  # rows considered for each pick
+SURVEYED_ROWS = 10_000
 
 
 def principal_coordinates(X: Matrix, n_axes: int, rng: np.random.Generator) -> Array:
@@ -48,3 +51,10 @@ def _cover(cells: Array, count: int, rng: np.random.Generator) -> Array:
         waiting[taken], waiting[best] = waiting[best], waiting[taken]
         use[cells[waiting[taken]]] += 1
     return waiting[:count]
+
+
+def candidates_of(problem: Problem, count: int, rng: np.random.Generator) -> list[Array]:
+    """About `count` candidates in all, by class."""
+    rows = problem.draw(SURVEYED_ROWS, rng)
+    picked = pick_candidates(problem.data[rows], problem.labels[rows], max(16, count // problem.n_classes), rng)
+    return group_by_class(rows[picked], problem.labels, problem.n_classes)

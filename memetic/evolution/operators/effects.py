@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from memetic.data.compiled import vectorized
 from memetic.data.types import Array
-from memetic.svm.fastmath import exp32, f32, log32
 from memetic.svm.kernel import Points
 
 
@@ -58,19 +56,3 @@ def predict_effects(
 
 def _bordered(kernel: Array) -> Array:
     return np.concatenate([kernel, np.ones((1, kernel.shape[1]), kernel.dtype)])
-
-
-@vectorized
-def predict_gains(effects: Array, rate: Array, chance: Array, trust: Array, weight: Array) -> Array:
-    """The fall in `Loss` that each row of `effects` would bring.
-
-    At each probe, the rival class has `chance`, and its log-odds change by `rate` times the effect.
-    """
-    gains = np.empty(len(effects))
-    for move in range(len(effects)):
-        effect, total = effects[move], f32(0)
-        for p in range(len(effect)):
-            growth = max(f32(1) + chance[p] * (exp32(rate[p] * effect[p]) - f32(1)), f32(1e-7))
-            total += weight[p] * log32((trust[p] + (f32(1) - trust[p]) * growth) / growth)
-        gains[move] = total
-    return gains

@@ -1,0 +1,146 @@
+"""Choosing a batch of rows to add and remove by their predicted effect on the loss."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from memetic.data.types import Array
+from memetic.evolution.operators.draft import Draft, inclusion_chances
+from memetic.evolution.operators.effects import Pushes, predict_effects
+from memetic.evolution.operators.regions import Region, cut_regions
+
+ENTRANTS, ENTRANTS_PER_MEMBER = 200, 0.6
+PROBES, PROBES_PER_MEMBER = 600, 2
+PROBES_PER_PAIR = 100
+FIELD_PER_PROBE = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    """For each move, by the row that it adds or removes: its own gain, and how it bears on the others'."""
+
+    rows: Array
+    enters: Array
+    gains: Array
+    regions: list[tuple[Array, Array, Array]]  # moves, their effects at the probes, and the loss's curvature there
+
+
+def forecast_moves(draft: Draft, offered: Array, barred: Array, rng: np.random.Generator) -> Forecast:
+    """Entrants are drawn first from the `offered` rows. The `barred` rows are given no chance to move."""
+    working, loss = draft.working, draft.loss
+    entrants = _draw_entrants(draft, offered, rng)
+    rows = np.union1d(entrants, draft.members)
+    slopes, curvatures = loss.derivatives(draft.margins, working.aims)
+    # Probe where the loss is, and weigh each probe by its inverse chance. A move's own row always probes it.
+    interest = working.weights[:, None] * np.sqrt(curvatures + np.abs(slopes))
+    n_pairs = math.comb(draft.machine.n_classes, 2)
+    chance = inclusion_chances(interest, max(PROBES, PROBES_PER_MEMBER * len(draft), PROBES_PER_PAIR * n_pairs))
+    chance[rows] = np.where(draft.margins[rows] < 1.1, 1, chance[rows])
+    draw = rng.random(slopes.size, np.float32).reshape(chance.shape)
+    field_chance = np.minimum(1, FIELD_PER_PROBE * chance)
+
+    gains, regions = np.zeros(len(rows)), []
+    for region in cut_regions(draft, entrants, draw < field_chance, rng):
+        sign, slots = _sides(draft, region, region.field)
+        at = region.field, slots
+        is_probe, weights = draw[at] < chance[at], working.weights[region.field]
+        # The first order is summed over the whole field, which is cheap; the probes give the rest.
+        field_weights = sign * slopes[at] * weights / field_chance[at]
+        moved, effects, first_order = _effects_in(draft, region, region.field[is_probe], field_weights)
+        effects *= sign[is_probe].astype(np.float32)
+        probed = [
+            v[is_probe].astype(np.float32) for v in (slopes[at], working.aims[at], curvatures[at], weights / chance[at])
+        ]
+        moves = np.searchsorted(rows, moved)
+        gains[moves] -= first_order + loss.remainders(effects, *probed)
+        regions.append(
+            (
+                moves,
+                effects,
+                probed[3] * np.maximum(probed[2], 0.1 * np.sqrt(probed[2]) * getattr(loss, "sharpness", 0)),
+            )
+        )
+    gains[np.isin(rows, barred) | np.isnan(gains)] = -np.inf
+    return Forecast(rows, np.isin(rows, entrants), gains, regions)
+
+
+def choose_moves(draft: Draft, forecast: Forecast, batch: int, limit: int) -> Array:
+    """Take up to `batch` moves greedily, each seeing the earlier ones, and then as many removals as `limit` needs.
+
+    At the limit, a row makes room for a better one. No class loses its last row.
+    """
+    enters, labels = forecast.enters, draft.working.labels[forecast.rows]
+    gains = forecast.gains
+    shortlist = _shortlist(gains, enters, 2 * batch + 20)
+    overlaps = _Overlaps(forecast, shortlist)
+    gains, enters, labels = gains[shortlist], enters[shortlist], labels[shortlist]
+    removals = np.flatnonzero(~enters)
+    counts, size = np.bincount(draft.machine.labels), len(draft)
+    chosen: list[int] = []
+    while len(chosen) < batch or size > limit:
+        options = removals if size > limit else np.arange(len(gains))
+        if not len(options) or gains[best := options[gains[options].argmax()]] == -np.inf:
+            break
+        gain, gains[best] = gains[best], -np.inf
+        if gain <= 0 and size <= limit:
+            break
+        if not enters[best] and counts[labels[best]] == 1:
+            continue
+        chosen.append(best)
+        change = 1 if enters[best] else -1
+        size += change
+        counts[labels[best]] += change
+        overlaps.discount(best, gains)
+    return forecast.rows[shortlist[chosen]]
+
+
+class _Overlaps:
+    """The second-order cost of making two shortlisted moves together."""
+
+    def __init__(self, forecast: Forecast, shortlist: Array) -> None:
+        place = np.full(len(forecast.rows), -1)
+        place[shortlist] = np.arange(len(shortlist))
+        self._of_move: list[list[tuple[Array, Array]]] = [[] for _ in shortlist]
+        for moves, effects, curvature in forecast.regions:
+            listed = np.flatnonzero(place[moves] >= 0)
+            scaled, places = effects[listed] * np.sqrt(curvature), place[moves[listed]]
+            for own, overlap in zip(places.tolist(), scaled @ scaled.T, strict=True):
+                self._of_move[own].append((places, overlap))
+
+    def discount(self, move: int, gains: Array) -> None:
+        for places, overlap in self._of_move[move]:
+            gains[places] -= overlap
+
+
+def _shortlist(gains: Array, enters: Array, count: int) -> Array:
+    order = np.argsort(-gains)
+    return np.concatenate([order[enters[order]][:count], order[~enters[order]][:count]])
+
+
+def _draw_entrants(draft: Draft, offered: Array, rng: np.random.Generator) -> Array:
+    """Rows that would change the SVM: up to a third from those offered, the rest at random."""
+    count = ENTRANTS + int(ENTRANTS_PER_MEMBER * len(draft))
+    offered = rng.permutation(offered[draft.pulls[offered] > 0])[: count // 3]
+    return np.union1d(offered, rng.permutation(np.flatnonzero(draft.pulls))[: count - len(offered)])
+
+
+def _sides(draft: Draft, region: Region, rows: Array) -> tuple[Array, Array]:
+    """Each row's sign in the region's decision, and the slot of its rival."""
+    is_first = draft.working.labels[rows] == region.first
+    return np.where(is_first, 1.0, -1.0), np.where(is_first, region.second - 1, region.first)
+
+
+def _effects_in(draft: Draft, region: Region, probes: Array, field_weights: Array) -> tuple[Array, Array, Array]:
+    """The rows that can move in a region, and their `predict_effects`."""
+    working, rows = draft.working, draft.members[region.members]
+    sign, slots = _sides(draft, region, rows)
+    beta = sign * draft.machine.alpha[region.members, slots]
+    is_free = np.abs(beta) < 0.999 * working.cost[rows]
+    sign, slots = _sides(draft, region, region.entrants)
+    pushed = np.concatenate([region.entrants, rows[~is_free]])
+    shortfall = sign * draft.shortfalls[region.entrants, slots]
+    pushes = Pushes(working.points[pushed], shortfall, working.cost[region.entrants], beta[~is_free])
+    free, field = working.points[rows[is_free]], working.points[region.field]
+    effects, sums = predict_effects(free, beta[is_free], pushes, working.points[probes], field, field_weights)
+    return np.concatenate([pushed, rows[is_free]]), effects, sums

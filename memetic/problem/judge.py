@@ -1,0 +1,114 @@
+"""How far a subset is behind the full SVM, and whether one thing is better than another, by unseen rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from memetic.data.types import Array
+from memetic.problem.losses import Loss
+from memetic.problem.problem import Problem, Svm
+from memetic.problem.reference import Reference
+from memetic.svm.scores import macro_auc
+
+DEFAULT_TOLERANCE, ERROR_SHARE = 0.005, 0.25
+CLEAR_SHARE, NOISE_RANGE = 0.3, (0.02, 0.4)
+SEEN_ROWS = 10_000
+# The full SVM is not always right, so the gap is about this share of the regret, give or take that one.
+REGRET_SHARE, REGRET_SPREAD = 0.6, 0.5
+CAUTION = 1.3  # standard deviations from the likely gap to the unlucky one
+
+
+@dataclass(frozen=True)
+class Verdict:
+    gap: float  # the likely shortfall against the full SVM, as a share of the rows or of the variance
+    bound: float  # the unlucky one, or that in AUC if it is protected and worse
+    accuracy: float  # or R²
+    auc: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """A few hundred rows cannot see half a point in a count of errors, so the judge has a second witness.
+
+    The *regret* is what a subset would lose by its departures from the full SVM, if that one's chances were true. It
+    needs no labels, so it varies little, and it serves as the prior that the paired errors then correct.
+    """
+
+    reference: Reference
+    protects_auc: bool = True
+    ranks_by_auc: bool = False
+
+    @cached_property
+    def default_tolerance(self) -> float:
+        """Less where the full SVM hardly errs, but no less than the unseen rows can tell."""
+        error = 1 - self(self.reference.svm).accuracy
+        return min(DEFAULT_TOLERANCE, max(ERROR_SHARE * error, 2 / len(self._rows)))
+
+    @cached_property
+    def full_margins(self) -> Array:
+        """Of the validation rows or, with none, of the training rows."""
+        return self._problem.margins(self.reference.svm, self._rows)
+
+    @cached_property
+    def label_noise(self) -> float:
+        """The share of labels that are wrong at random. Overlap errs near the borders only, but noise everywhere."""
+        problem, sureness = self._problem, np.abs(self.full_margins.min(axis=1))
+        errors = problem.loss.errors(self.full_margins)[sureness >= np.quantile(sureness, 1 - CLEAR_SHARE)]
+        if problem.n_classes == 1 or not len(problem.validation):
+            return 0.0
+        share = float(errors.mean())
+        return share if NOISE_RANGE[0] + 2 * errors.std() / len(errors) ** 0.5 < share < NOISE_RANGE[1] else 0.0
+
+    def __call__(self, svm: Svm) -> Verdict:
+        problem, rows, full = self._problem, self._rows, self.full_margins
+        loss, weights = problem.loss, problem.weights[rows] / problem.weights[rows].mean()
+        margins = full if svm is self.reference.svm else problem.margins(svm, rows)
+        accuracy = 1 - float(np.mean(weights * loss.errors(margins)))
+        if svm is self.reference.svm:
+            return Verdict(0.0, 0.0, accuracy, self._full_auc)
+        auc, excess = macro_auc(margins, problem.labels[rows], weights), loss.errors(margins) - loss.errors(full)
+        # The unseen rows may have been lucky: one more of them might have differed, and the seen rows show more.
+        unlucky = 1 / len(rows) if len(problem.validation) else 1.0
+        regret = max(float(np.mean(weights * self._loss.regrets(margins, full))) + unlucky / 2, self._seen_regret(svm))
+        noise = standard_error(weights * excess, problem.units[rows]) ** 2 + 4 * unlucky**2
+        trust = 1 / (1 + noise / (REGRET_SPREAD * regret) ** 2)
+        gap = trust * float(np.mean(weights * excess)) + (1 - trust) * REGRET_SHARE * regret
+        bound = gap + CAUTION * (trust * noise) ** 0.5
+        if auc is not None and self._full_auc is not None and (self.protects_auc or self.ranks_by_auc):
+            bound = self._full_auc - auc if self.ranks_by_auc else max(bound, self._full_auc - auc)
+        return Verdict(gap, bound + (not svm.machine.converged), accuracy, auc)  # a stock solver might hang on it
+
+    @property
+    def _problem(self) -> Problem:
+        return self.reference.problem
+
+    @cached_property
+    def _rows(self) -> Array:
+        return self._problem.validation if len(self._problem.validation) else self._problem.rows
+
+    @cached_property
+    def _loss(self) -> Loss:
+        return self._problem.loss.calibrated(self.full_margins, self._problem.weights[self._rows])
+
+    @cached_property
+    def _full_auc(self) -> float | None:
+        return macro_auc(self.full_margins, self._problem.labels[self._rows], self._problem.weights[self._rows])
+
+    def _seen_regret(self, svm: Svm) -> float:
+        seen = slice(None, None, 1 + len(self._problem.rows) // SEEN_ROWS)
+        rows = self._problem.rows[seen]
+        regrets = self._loss.regrets(self._problem.margins(svm, rows), self.reference.margins[seen])
+        return float(np.average(regrets, weights=self._problem.weights[rows]))
+
+
+def is_clearly_lower(risks: Array, others: Array, units: Array) -> bool:
+    """Whether `risks` are lower on average than the same rows' `others`, by more than a standard error."""
+    gains = others - risks
+    return bool(len(gains) and gains.mean() > standard_error(gains, units))
+
+
+def standard_error(values: Array, units: Array) -> float:
+    """Of the mean. The rows of one unit count as one piece of evidence."""
+    sums = np.bincount(np.unique(units, return_inverse=True)[1], values - values.mean())
+    return float(np.sqrt(sums @ sums) / len(values))

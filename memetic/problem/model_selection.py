@@ -1,0 +1,125 @@
+"""Finding the full SVM's scaling, feature weights, kernel and settings, by trials on patches."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from memetic.data.columns import WIDE
+from memetic.data.rows import ScaledRows
+from memetic.data.types import Array
+from memetic.problem.feature_weights import column_variances, learn_feature_weights
+from memetic.problem.patches import Patches, survey
+from memetic.problem.problem import Problem
+from memetic.problem.tuning import Freedom, Trial, tune
+from memetic.svm.settings import Settings
+
+FOLDS = 4
+PATCH, PATCHES = (1800, 600), 6  # rows to train on, and to test
+LEAST_TESTED = 50  # rows that may choose a scaling or weights
+START_C = 4.0
+
+
+def starting_settings(problem: Problem, given: Settings, freedom: Freedom, rng: np.random.Generator) -> Settings:
+    """What is open is set to suit the scale of the rows and of their weights."""
+    rows = problem.draw(PATCH[0], rng)
+    variance = float(
+        column_variances(problem.data[rows])
+        @ (np.ones(problem.data.n_columns) if given.feature_weights is None else given.feature_weights**2)
+    )
+    gamma, C = 1 / variance if variance > 1e-30 else 1.0, START_C / float((problem.costs * problem.copies)[rows].mean())
+    return freedom.move(
+        given, C * (gamma if given.kernel.name == "linear" else 1) / given.C, gamma / given.kernel.gamma
+    )
+
+
+def select_model(
+    problem: Problem,
+    scalings: Sequence[ScaledRows],
+    folds: Sequence[tuple[Array, Array]],
+    given: Settings,
+    freedom: Freedom,
+    is_over: Callable[[], bool],
+    rng: np.random.Generator,
+) -> tuple[ScaledRows, Settings]:
+    """The best of `scalings`, of which the problem has the first, and settings for all its rows.
+
+    Each departure from the plainest model must be clearly better on the first fold, which nothing is learned from.
+    """
+    start = starting_settings(problem, given, freedom, rng)
+    if not folds or is_over() or not (any(vars(freedom).values()) or len(scalings) > 1):
+        return problem.data, start
+    masks = [(np.isin(problem.rows, train), np.isin(problem.rows, test)) for train, test in folds]
+    patches, settings = survey(problem, start, rng), start
+    trial, coarse = _trial(patches, masks[:1], None, is_over, rng), replace(freedom, C=False)
+
+    def challenge(data: ScaledRows, own: Settings) -> None:
+        nonlocal trial, settings
+        rival = Trial(replace(problem, data=data), trial.splits, is_over)
+        own = tune(rival, own, coarse)
+        if not is_over() and trial.prefers(rival.risks(own), trial.risks(settings)):
+            trial, settings = rival, own
+
+    def try_scalings() -> None:
+        for data in [data for data in scalings if data is not trial.problem.data]:
+            challenge(data, settings)
+
+    if len(trial.tested) >= LEAST_TESTED:
+        settings = tune(trial, start, coarse)
+        try_scalings()
+        if freedom.weights and len(folds) > 2:
+            patches, plain = replace(patches, problem=trial.problem), settings
+            learning = [(is_train & ~masks[0][1], is_test) for is_train, is_test in masks[1:]]
+            weights, gamma = learn_feature_weights(patches, learning, start.kernel.gamma, is_over, rng)
+            trial = _trial(patches, masks[:1], weights, is_over, rng)
+            # Weights that suit a patch can be too drastic for all rows, so they are first tried at half strength.
+            for share in (0.5, 1):
+                weighted = plain.scaled(gamma=(gamma / plain.kernel.gamma) ** share)
+                challenge(trial.problem.data, replace(weighted, feature_weights=weights**share))
+            if settings is not plain:
+                try_scalings()
+    problem = trial.problem
+    patches = replace(patches, problem=problem)
+    trial = _trial(patches, masks, settings.feature_weights, is_over, rng)
+    settings = tune(trial, settings, freedom)
+    # The linear kernel is the plainer, but with few columns a curved border may only show on more rows than a patch's.
+    if freedom.kernel and problem.data.n_columns > min(WIDE, len(problem.rows)) and not problem.data.is_centred:
+        linear = replace(settings, kernel=replace(settings.kernel, name="linear"))
+        linear = tune(trial, starting_settings(problem, linear, freedom, rng), freedom)
+        if not is_over() and not trial.prefers(trial.risks(settings), trial.risks(linear)):
+            settings = linear
+    return problem.data, settings
+
+
+def tuned_for(
+    problem: Problem, rows: Array, start: Settings, freedom: Freedom, is_over: Callable[[], bool]
+) -> Settings:
+    """Settings for an SVM on just these rows, by the validation rows."""
+    if not len(problem.validation):
+        return start
+    trial = Trial(
+        problem, [(rows, problem.validation[:: 1 + len(problem.validation) // (PATCHES * PATCH[1])])], is_over
+    )
+    plain = starting_settings(problem, start, freedom, np.random.default_rng(0))
+    return tune(trial, min([start, plain], key=lambda settings: trial.risks(settings).mean()), freedom)
+
+
+def _trial(
+    patches: Patches,
+    masks: Sequence[tuple[Array, Array]],
+    weights: Array | None,
+    is_over: Callable[[], bool],
+    rng: np.random.Generator,
+) -> Trial:
+    """Patches from the folds in turn, each with a row of every class to train on. No row is tested twice."""
+    problem, splits = patches.problem, []
+    labels, is_fresh = problem.labels[problem.rows], np.ones(len(problem.rows), bool)
+    for is_train, is_test in (list(masks) * PATCHES)[:PATCHES]:
+        if (is_test & is_fresh).any():
+            # A patch that has the whole training side serves the whole test side.
+            sizes = (len(is_train), len(is_test)) if is_train.sum() < 1.5 * PATCH[0] else PATCH
+            train, test = patches.cut(is_train, is_test & is_fresh, sizes, weights, rng)
+            firsts = problem.rows[is_train][np.unique(labels[is_train], return_index=True)[1]]
+            splits.append((np.union1d(train, firsts), test))
+            is_fresh[np.searchsorted(problem.rows, test)] = False
+    return Trial(problem, splits, is_over)

@@ -1,0 +1,78 @@
+"""The SVM on all rows. It sets the bar, and says which rows are sure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from memetic.data.types import Array
+from memetic.problem.problem import Problem, Svm
+from memetic.svm.settings import Settings
+from memetic.svm.solver import Effort
+
+FIRST_ROWS, GROWTH = 2000, 4
+EFFORT = Effort(tolerance=0.1)  # a closer solve changes few predictions
+SCORED_ROWS = 8192  # between looks at the clock
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """The problem's rows are those that `svm` was trained on, so a stand-in on a sample has a problem of its own."""
+
+    problem: Problem
+    svm: Svm
+    margins: Array  # of the problem's rows
+
+    @cached_property
+    def aims(self) -> Array:
+        return self.problem.loss.aims(self.margins)
+
+    @cached_property
+    def sureness(self) -> Array:
+        return self.problem.loss.sureness(self.margins)
+
+    def are_sure(self, bar: float) -> Array:
+        """Marks the problem's rows whose sureness is over `bar`, and in any case each class's surest fifth."""
+        return self.sureness >= np.minimum(bar, self._highest_bars)[self.problem.labels[self.problem.rows]]
+
+    @cached_property
+    def _highest_bars(self) -> Array:
+        places = (np.searchsorted(self.problem.rows, group) for group in self.problem.groups)
+        return np.array([np.quantile(self.sureness[theirs], 0.8, method="lower") for theirs in places])
+
+
+def grow_reference(
+    problem: Problem, settings: Settings, is_over: Callable[[], bool], rng: np.random.Generator
+) -> Reference:
+    """Train on ever larger samples, so that there is a stand-in if time runs out before all rows are reached."""
+    counts = [len(problem.rows)]
+    while counts[0] > max(FIRST_ROWS, 2 * GROWTH * problem.n_classes):
+        counts.insert(0, counts[0] // GROWTH)
+    reference = None
+    for count in counts:
+        if (
+            larger := fit_reference(problem.sample(count, rng), settings, None, is_over if reference else bool)
+        ) is None:
+            break
+        reference = larger
+    assert reference is not None
+    return reference
+
+
+def fit_reference(
+    problem: Problem, settings: Settings, start: Svm | None, is_over: Callable[[], bool]
+) -> Reference | None:
+    """None if time runs out."""
+    effort = replace(EFFORT, tolerance=EFFORT.tolerance / (4 if settings.epsilon else 1), is_over=is_over)
+    svm = problem.fit(problem.rows, settings, effort, start, with_copies=True).support()
+    return None if is_over() else reference_of(problem, svm, is_over)
+
+
+def reference_of(problem: Problem, svm: Svm, is_over: Callable[[], bool] = bool) -> Reference | None:
+    margins = []
+    for rows in np.array_split(problem.rows, 1 + len(problem.rows) // SCORED_ROWS):
+        if is_over():
+            return None
+        margins.append(problem.margins(svm, rows))
+    return Reference(problem, svm, np.concatenate(margins))

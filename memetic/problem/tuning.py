@@ -1,0 +1,101 @@
+"""The one tuner of C and gamma."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from memetic.data.types import Array
+from memetic.problem.judge import is_clearly_lower
+from memetic.problem.problem import Problem
+from memetic.svm import cores
+from memetic.svm.settings import Settings
+from memetic.svm.solver import Effort
+
+STEPS = (
+    (1, 1 / 2),
+    (1, 2),
+    (1 / 4, 1),
+    (4, 1),
+    (4, 1 / 2),
+)  # on C and gamma; along the last, one makes up for the other
+MOST_STEPS = 6
+LEAST_GAIN = 0.998  # the share of the risk that may remain
+EFFORT = Effort(tolerance=0.05, steps=20)  # settings that need more would be slow on all rows too
+
+
+@dataclass(frozen=True)
+class Freedom:
+    """What the user left open."""
+
+    C: bool = True
+    gamma: bool = True
+    epsilon: bool = False
+    kernel: bool = False
+    weights: bool = False
+
+    def move(self, settings: Settings, C: float = 1.0, gamma: float = 1.0, epsilon: float = 1.0) -> Settings:
+        """Multiply the settings that are open."""
+        has_gamma = self.gamma and settings.kernel.name != "linear"
+        return settings.scaled(C**self.C, gamma**has_gamma, epsilon**self.epsilon)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Pairs of rows to train on and rows to test."""
+
+    problem: Problem
+    splits: Sequence[tuple[Array, Array]]
+    is_over: Callable[[], bool] = bool
+    _known: dict[tuple[object, ...], Array] = field(default_factory=dict)
+
+    @cached_property
+    def tested(self) -> Array:
+        return np.concatenate([test for _, test in self.splits])
+
+    def prefers(self, risks: Array, others: Array) -> bool:
+        return is_clearly_lower(risks, LEAST_GAIN * others, self.problem.units[self.tested])
+
+    def risks(self, settings: Settings) -> Array:
+        """Of each tested row, weighted such that their mean is the risk. Once time is up, all are huge."""
+        key = (
+            settings.kernel.name,
+            settings.epsilon,
+            settings.feature_weights is None or settings.feature_weights.tobytes(),
+            *np.log2([settings.C, settings.kernel.gamma]).round(1),
+        )
+        if key not in self._known:
+            self._known[key] = self._risks(settings)
+        return self._known[key]
+
+    def _risks(self, settings: Settings) -> Array:
+        problem = self.problem
+
+        def margins_of(split: tuple[Array, Array]) -> Array:
+            if self.is_over():
+                return np.empty(0)
+            svm = problem.fit(split[0], settings, replace(EFFORT, is_over=self.is_over), with_copies=True)
+            return problem.margins(svm, split[1])
+
+        parts = cores.each(margins_of, self.splits)
+        if self.is_over():
+            return np.full(len(self.tested), 1e30)
+        margins = np.concatenate(parts)
+        weights = problem.weights[self.tested]
+        return problem.loss.calibrated(margins, weights).risks(margins) * weights / weights.mean()
+
+
+def tune(trial: Trial, start: Settings, freedom: Freedom) -> Settings:
+    """Walk a grid downhill. A step needs a clear gain; but any will do for a wider kernel, which needs fewer rows."""
+    best, failures = start, 0
+    for C, gamma in STEPS * MOST_STEPS:
+        for _ in range(MOST_STEPS):
+            if trial.is_over() or failures == len(STEPS):
+                return best
+            risks, known = trial.risks(moved := freedom.move(best, C, gamma)), trial.risks(best)
+            if not (risks.mean() < LEAST_GAIN * known.mean() if gamma < 1 == C else trial.prefers(risks, known)):
+                break
+            best, failures = moved, 0
+        failures += 1
+    return best
