@@ -6,10 +6,10 @@ from memetic.cli.inputs import notices_of
 from memetic.cli.terminal import figure, indented, shortened, table
 from memetic.data.dataset import Dataset
 from memetic.data.schema import Schema
+from memetic.report import verdict as words
+from memetic.report.columns import column_notes
 from memetic.selection.folder.numbering import Numbering
 from memetic.selection.result import FrontierPoint, Report, Selection
-from memetic.svm.model_file import KERNEL_SETTINGS
-from memetic.svm.scores import Scores
 
 MAX_CLASSES_SHOWN, FRONTIER_POINTS = 10, 5
 
@@ -19,50 +19,45 @@ _ENDINGS = {
     "interrupted": ", the best found before the interruption",
     "taken from the frontier": ", from the stored frontier",
 }
-_MODELS = {"refit": "model (refitted)", "threshold": "model (calibrated)"}
 
 
 def summarize(selection: Selection, data: Dataset, test: Dataset | None, seconds: float) -> list[list[str]]:
     """Sections for `terminal.show`."""
-    notes = notices_of(data, test) + _notes(selection)
+    schema = data.schema
+    notes = [*words.remarks(selection, schema.spell), *column_notes(selection, schema.feature_names)]
+    notes += [*dict.fromkeys([*notices_of(data, test), *selection.notices]), *_numbering(selection)]
+    shortfalls = words.shortfalls(selection)
     return [
+        shortfalls[:1] + indented(shortfalls[1:]),
         _headline(selection, seconds),
         _scores(selection, selection.report) if selection.report else _no_scores(selection),
-        _classes(selection, data.schema),
+        _classes(selection, schema) if len(selection.classes) else [],
         _frontier(selection),
         ["Notes", *indented(notes)] if notes else [],
     ]
 
 
 def frontier_sample(selection: Selection) -> list[FrontierPoint]:
-    """A few points, evenly spread over the logarithm of the size, with the chosen one among them."""
+    """A few points, evenly spread over the logarithm of the size, with the chosen one and the largest among them."""
     sizes = np.log([len(point.indices) for point in selection.frontier])
     targets = np.linspace(sizes[0], sizes[-1], FRONTIER_POINTS)
     chosen = np.log(len(selection.indices))
-    targets[np.abs(targets - chosen).argmin()] = chosen
+    targets[np.abs(targets[:-1] - chosen).argmin() if chosen < sizes[-1] else -1] = chosen
     return [selection.frontier[at] for at in np.unique(np.abs(sizes - targets[:, None]).argmin(axis=1))]
 
 
 def _headline(selection: Selection, seconds: float) -> list[str]:
-    size, total, svc = len(selection.indices), int(selection.class_counts.sum()), selection.svc_params
+    size, total = len(selection.indices), int(selection.class_counts.sum())
     ending = _ENDINGS.get(selection.stop_reason, f", {selection.stop_reason}")
-    settings = ", ".join(f"{name} {svc[name]:.4g}" for name in ("C", *KERNEL_SETTINGS[svc["kernel"]]))
-    weighted = "" if selection.feature_weights is None else ", learned feature weights"
     return [
         f"Chose {size:,} of {total:,} rows ({100 * size / total:.3g}%) in {seconds:.1f} s{ending}",
-        f"  {svc['kernel']} kernel, {settings}{weighted}; {selection.model.n_support:,} support vectors",
+        *indented([words.verdict(selection), words.describe_settings(selection)]),
     ]
 
 
 def _scores(selection: Selection, report: Report) -> list[str]:
-    def row(name: str, scores: Scores) -> list[str]:
-        return [f"  {name}", *map(figure, (scores.auc, scores.accuracy, scores.balanced))]
-
-    source = f"by {report.source}" if report.source == "cross-validation" else f"on {report.n_rows:,} {report.source}"
-    rows = [[f"Scores {source}", "AUC", "accuracy", "balanced"], row("stock SVM on the subset", report.subset)]
-    if selection.adjustment:
-        rows.append(row(_MODELS[selection.adjustment], report.model))
-    return table([*rows, row("random subset, same size", report.random)])
+    lines = table(words.score_table(selection, report)) + words.evidence(selection)
+    return [f"Scores {words.describe_source(report)}", *indented(lines)]
 
 
 def _no_scores(selection: Selection) -> list[str]:
@@ -74,10 +69,13 @@ def _classes(selection: Selection, schema: Schema) -> list[str]:
     """Of many classes, those with the lowest recall: a sacrificed class is never hidden."""
     report, shown = selection.report, list(range(len(schema.classes)))
     recalls = {"recall": report.subset.recall} if report else {}
+    if report and report.full:
+        recalls["full SVM's" if report.full.exact else "stand-in's"] = report.full.recall
     if report and selection.adjustment:
         recalls["model's"] = report.model.recall
     if len(shown) > MAX_CLASSES_SHOWN:
-        shown.sort(key=lambda c: min((2 if r[c] is None else r[c] or 0 for r in recalls.values()), default=0))
+        own = [report.subset.recall, report.model.recall] if report else []
+        shown.sort(key=lambda c: min((2 if recall[c] is None else recall[c] for recall in own), default=0))
     rows = [["Class", "rows", "chosen", *recalls]]
     for c in shown[:MAX_CLASSES_SHOWN]:
         counts = f"{selection.class_counts[c]:,}", f"{selection.subset_counts[c]:,}"
@@ -92,18 +90,17 @@ def _frontier(selection: Selection) -> list[str]:
     if len(points) < 2:
         return []
     sizes = [f"{len(point.indices):,}" + "*" * (len(point.indices) == len(selection.indices)) for point in points]
-    rows = [
-        ["rows", *sizes],
-        ["AUC", *(figure(point.auc) for point in points)],
-        ["accuracy", *(figure(point.accuracy) for point in points)],
-    ]
+    rows = [["rows", *sizes]]
+    if any(point.auc is not None for point in points):
+        rows.append(["AUC", *(figure(point.auc) for point in points)])
+    rows.append([words.measure(selection), *(figure(point.accuracy) for point in points)])
+    if points[-1].full:
+        rows.insert(0, [""] * len(points) + ["full SVM" if points[-1].full == "exact" else "stand-in"])
     return ["Size against quality (the search's own scores, not test scores; * is chosen)", *indented(table(rows))]
 
 
-def _notes(selection: Selection) -> list[str]:
+def _numbering(selection: Selection) -> list[str]:
     numbering, notes = Numbering.of(selection), []
-    if selection.label_noise:
-        notes.append(f"About {selection.label_noise:.0%} of the labels look wrong; suspects.csv ranks the rows.")
     if not numbering.keeps_labels:
         notes.append("LIBSVM's files number the classes from 0; selection.json has the map.")
     if not numbering.keeps_indices:

@@ -14,8 +14,8 @@ from memetic.data.types import Array
 from memetic.report.comparison_charts import learning_chart, scores_chart, times_chart
 from memetic.report.markup import card, document, table, tag
 from memetic.report.page import selection_cards
-from memetic.report.selection_charts import Spell
 from memetic.report.svg import chart_card
+from memetic.report.verdict import Spell
 
 RESULTS_CAPTION = (
     "Mean ± standard deviation over the repeats. Seconds cover choosing, tuning and fitting; the last fit alone is what"

@@ -12,7 +12,8 @@ from memetic.data.types import Array, Matrix
 from memetic.evolution.candidates import principal_coordinates
 from memetic.report.boundary import Limits, class_regions
 from memetic.report.chart import GREY, INK, PALETTE, Area, Axis, Chart, Dots, Layer, Line
-from memetic.report.selection_charts import Spell, column_name
+from memetic.report.columns import column_name
+from memetic.report.verdict import Spell
 from memetic.selection.result import Selection
 from memetic.svm.blas import one_blas_thread
 

@@ -32,7 +32,9 @@ def card(title: str, content: Element | None, caption: str, wide: bool = False) 
     return tag("section", tag("h2", title), content, note, class_="card wide" if wide else "card")
 
 
-def document(kind: str, title: str, verdict: str, remarks: Sequence[str], cards: Iterable[Element]) -> str:
+def document(
+    kind: str, title: str, verdict: str, remarks: Sequence[str], cards: Iterable[Element], warning: str = ""
+) -> str:
     """A whole page that needs no other file. It is ASCII, so any encoding can write it."""
     head = tag(
         "head",
@@ -46,6 +48,7 @@ def document(kind: str, title: str, verdict: str, remarks: Sequence[str], cards:
     header = tag(
         "header",
         tag("p", f"{kind} · ", tag("b", title), class_="source"),
+        tag("p", warning, class_="warning") if warning else None,
         tag("h1", verdict),
         *(tag("p", remark) for remark in remarks),
     )

@@ -6,17 +6,24 @@ from xml.etree.ElementTree import Element
 
 from memetic.data.types import Array
 from memetic.report import selection_charts as charts
+from memetic.report.columns import column_notes
 from memetic.report.data_chart import data_chart
-from memetic.report.markup import card, document, table
-from memetic.report.selection_charts import Spell
+from memetic.report.markup import card, document, table, tag
 from memetic.report.svg import chart_card
-from memetic.report.verdict import remarks, verdict
+from memetic.report.verdict import (
+    Spell,
+    describe_settings,
+    describe_source,
+    evidence,
+    remarks,
+    score_table,
+    shortfalls,
+    verdict,
+)
 from memetic.selection.result import Selection
-from memetic.svm.model_file import KERNEL_SETTINGS
 
 PAGE = "report.html"
 MOST_SUSPECTS = 10
-ADJUSTMENTS = {"refit": "Model, refitted on all rows", "threshold": "Model, threshold moved"}
 
 
 def selection_page(
@@ -34,45 +41,42 @@ def selection_page(
     `positions` gives each row's position in the user's file, and `spell` prints a label.
     """
     cards = [_scores(selection), *selection_cards(selection, X, y, feature_names, positions, spell)]
-    return document("Subset selection", title, verdict(selection), remarks(selection, spell), cards)
+    if notes := [*column_notes(selection, feature_names), *selection.notices]:
+        cards.append(card("Notes", tag("ul", *(tag("li", note) for note in notes), class_="notes"), "", wide=True))
+    lines = [*evidence(selection), *remarks(selection, spell)]
+    return document("Subset selection", title, verdict(selection), lines, cards, " ".join(shortfalls(selection)))
 
 
 def selection_cards(
     selection: Selection, X: Any, y: Any, feature_names: Sequence[str] | None, positions: Array | None, spell: Spell
 ) -> list[Element]:
-    search = [
-        charts.convergence_chart(selection),
-        charts.growth_chart(selection),
+    first = [
         charts.frontier_chart(selection),
+        charts.influence_chart(selection, feature_names),
         charts.roc_chart(selection),
         charts.classes_chart(selection, spell),
     ]
-    weights = charts.weights_chart(selection, feature_names)
+    search = [
+        charts.convergence_chart(selection),
+        charts.growth_chart(selection),
+        charts.weights_chart(selection, feature_names),
+    ]
     return [
+        *(chart_card(chart) for chart in first if chart),
+        *([_classes(selection, spell)] if len(selection.classes) else []),
         *(chart_card(chart) for chart in search if chart),
-        _classes(selection, spell),
-        *([chart_card(weights)] if weights else []),
         _suspects(selection, positions, spell),
         chart_card(data_chart(selection, X, y, feature_names, spell), large=True),
     ]
 
 
 def _scores(selection: Selection) -> Element:
-    params, report = selection.svc_params, selection.report
-    values = [f"{name} {params[name]:g}" for name in ("C", *KERNEL_SETTINGS[params["kernel"]])]
-    settings = f"The rows were chosen for the {params['kernel']} kernel with {', '.join(values)}, on scaled features"
-    settings += f" {'without' if selection.feature_weights is None else 'with'} learned weights."
-    settings += f" The model has {selection.model.n_support:,} support vectors."
-    if report is None:
-        return card("Settings", None, settings, wide=True)
-    scored = {"Stock SVM on the chosen rows": report.subset}
-    scored |= {ADJUSTMENTS[selection.adjustment]: report.model} if selection.adjustment else {}
-    scored |= {"Tuned SVM on as many random rows": report.random}
-    rows = [
-        (name, "n/a" if s.auc is None else f"{s.auc:.4f}", _percent(s.accuracy), _percent(s.balanced))
-        for name, s in scored.items()
-    ]
-    return card("Scores on unseen rows", table(["", "AUC", "accuracy", "balanced accuracy"], rows), settings, wide=True)
+    size, total = len(selection.indices), selection.class_counts.sum()
+    caption = f"Chose {size:,} of {total:,} rows: {describe_settings(selection)}."
+    if (report := selection.report) is None:
+        return card("Settings", None, caption, wide=True)
+    header, *rows = score_table(selection, report)
+    return card(f"Scores {describe_source(report)}", table(header, rows), caption, wide=True)
 
 
 def _classes(selection: Selection, spell: Spell) -> Element:
@@ -84,6 +88,8 @@ def _classes(selection: Selection, spell: Spell) -> Element:
     caption = ""
     if report := selection.report:
         columns["recall"] = [_percent(recall) for recall in report.subset.recall]
+        if report.full:
+            columns["recall, full SVM"] = [_percent(recall) for recall in report.full.recall]
         columns["recall, random"] = [_percent(recall) for recall in report.random.recall]
         caption = "Recall is the share of a class's unseen rows that the stock SVM gets right."
     return card("Each class", table(list(columns), zip(*columns.values(), strict=True)), caption)

@@ -15,29 +15,29 @@ from memetic.selection.result import Selection
 
 
 def plot_convergence(result: Selection, ax: Axes | None = None) -> Axes:
-    """The best subset's AUC and accuracy on training rows, by generation."""
+    """The leading subset's scores in the search, by generation."""
     return draw(_given(selection_charts.convergence_chart(result), "this selection has no history"), ax)
 
 
 def plot_growth(result: Selection, ax: Axes | None = None) -> Axes:
-    """The rows allowed and the rows used, by generation."""
+    """The size aimed at and that of the leading subset, by generation."""
     return draw(_given(selection_charts.growth_chart(result), "this selection has no history"), ax)
 
 
 def plot_frontier(result: Selection, ax: Axes | None = None) -> Axes:
-    """Size against the scores that guided the search, with the chosen subset ringed."""
+    """Size against the scores that guided the search, with the full SVM dashed and the chosen subset ringed."""
     return draw(selection_charts.frontier_chart(result), ax)
 
 
 def plot_roc(result: Selection, ax: Axes | None = None) -> Axes:
-    """ROC curves on unseen rows, for the chosen rows and for as many random ones."""
+    """ROC curves on unseen rows, for the chosen rows, the full SVM and as many random rows."""
     lack = "this selection has no ROC curve: that takes unseen rows of two classes, and at most a few dozen classes"
     return draw(_given(selection_charts.roc_chart(result), lack), ax)
 
 
 def plot_classes(result: Selection, ax: Axes | None = None) -> Axes:
     """Each class's share of all rows, and of the chosen rows."""
-    return draw(selection_charts.classes_chart(result), ax)
+    return draw(_given(selection_charts.classes_chart(result), "a regression has no classes"), ax)
 
 
 def plot_feature_weights(
@@ -46,6 +46,12 @@ def plot_feature_weights(
     """The heaviest of the learned feature weights."""
     chart = selection_charts.weights_chart(result, result.feature_names if feature_names is None else feature_names)
     return draw(_given(chart, "this selection uses no feature weights"), ax)
+
+
+def plot_influence(result: Selection, ax: Axes | None = None, *, feature_names: Sequence[str] | None = None) -> Axes:
+    """The columns that weigh most in the model."""
+    chart = selection_charts.influence_chart(result, result.feature_names if feature_names is None else feature_names)
+    return draw(_given(chart, "no column is known to weigh in this selection's model"), ax)
 
 
 def plot_subset(

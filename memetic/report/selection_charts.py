@@ -1,53 +1,63 @@
 """The charts that a selection alone can give. Each is None where the selection has nothing to show."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from memetic.report.chart import BLUE, GREEN, GREY, INK, ORANGE, Axis, Chart, Dots, Layer, Line, bars, points
+from memetic.report.columns import column_name, heaviest_columns
+from memetic.report.verdict import Spell, measure
 from memetic.selection.result import Selection
-
-Spell = Callable[[Any], str]
 
 MOST_BARS = 12
 GENERATION = Axis("generation", whole=True)
+GUIDING_SCORE = Axis("score that guided the search")
 
 
 def convergence_chart(selection: Selection) -> Chart | None:
     if not selection.history:
         return None
-    layers = _traces(selection, ("auc", "AUC", BLUE), ("accuracy", "accuracy", ORANGE))
-    caption = "The best subset of each generation, scored on training rows. These are not test scores."
-    return Chart("Convergence", caption, GENERATION, Axis("score on training rows"), layers)
+    caption = "The leading subset of each generation. Once it is good enough, the search trades score for size."
+    layers = _traces(selection, *_scores(selection))
+    return Chart("Convergence", f"{caption} These are not test scores.", GENERATION, GUIDING_SCORE, layers)
 
 
 def growth_chart(selection: Selection) -> Chart | None:
     if not selection.history:
         return None
-    layers = _traces(selection, ("limit", "rows allowed", GREY), ("size", "best subset", BLUE))
-    caption = "The rows allowed in each generation, and those that its best subset used. A last step may add more."
+    layers = _traces(selection, ("limit", "size aimed at", GREY), ("size", "leading subset", BLUE))
+    caption = "The size that each generation aimed at, and that of its leading subset. A last step may add rows."
     return Chart("Size of the subset", caption, GENERATION, Axis("rows", whole=True), layers)
 
 
 def frontier_chart(selection: Selection) -> Chart:
     sizes = np.array([len(point.indices) for point in selection.frontier])
     layers: list[Layer] = []
-    chosen = []
-    for field, label, colour in (("auc", "AUC", BLUE), ("accuracy", "accuracy", ORANGE)):
+    chosen, last = [], selection.frontier[-1]
+    for field, label, colour in _scores(selection):
         xy = points(sizes, [getattr(point, field) for point in selection.frontier])
+        if last.full:
+            layers.append(
+                Line(points([sizes[0] / 1.1, sizes[-1] * 1.1], xy[[-1, -1], 1]), colour, width=1, dashed=True)
+            )
         layers += [Line(xy, colour, label), Dots(xy, colour)]
         chosen.append(Dots(xy[sizes == len(selection.indices)], colour, size=9, ringed=True))
     layers += [*chosen, Dots(np.empty((0, 2)), "#fff", "chosen", size=8, ringed=True)]
-    caption = "The best subsets found at each size. These scores guided the search, so they are not test scores."
-    return Chart("Size against quality", caption, Axis("rows", log=True), Axis("score that guided the search"), layers)
+    caption = "The best subsets found at each size"
+    if last.full:
+        name = "full SVM" if last.full == "exact" else "stand-in SVM"
+        layers.append(Line(np.empty((0, 2)), INK, name, width=1, dashed=True))
+        caption += f", up to the {name}'s {sizes[-1]:,} support vectors"
+    caption += ". These scores guided the search, so they are not test scores."
+    return Chart("Size against quality", caption, Axis("rows", log=True), GUIDING_SCORE, layers)
 
 
 def roc_chart(selection: Selection) -> Chart | None:
     report = selection.report
     if report is None or not report.roc:
         return None
-    curves = [("random", "random rows", ORANGE), ("subset", "chosen rows", BLUE)]
+    curves = [("full", "full SVM" if report.full.exact else "stand-in SVM", INK)] if report.full else []
+    curves += [("random", "random rows", ORANGE), ("subset", "chosen rows", BLUE)]
     curves += [("model", "refitted model", GREEN)] * (selection.adjustment == "refit")
     layers = [Line(points([0, 1], [0, 1]), GREY, width=1, dashed=True)]
     for name, label, colour in curves:
@@ -57,7 +67,9 @@ def roc_chart(selection: Selection) -> Chart | None:
     return Chart("ROC curve", f"{caption} Nearer the top left corner is better.", x, y, layers)
 
 
-def classes_chart(selection: Selection, spell: Spell = str) -> Chart:
+def classes_chart(selection: Selection, spell: Spell = str) -> Chart | None:
+    if not len(selection.classes):
+        return None
     given, chosen = (100 * counts / counts.sum() for counts in (selection.class_counts, selection.subset_counts))
     caption = "The subset need not mirror the data: a class with a longer or harder border needs more rows."
     if len(given) > MOST_BARS:
@@ -84,8 +96,20 @@ def weights_chart(selection: Selection, feature_names: Sequence[str] | None = No
     return Chart("Feature weights", caption, x, Axis(names=names), [bars(weights[top], BLUE)])
 
 
-def column_name(column: int, feature_names: Sequence[str] | None) -> str:
-    return f"feature {column + 1}" if feature_names is None else str(feature_names[column])
+def influence_chart(selection: Selection, feature_names: Sequence[str] | None = None) -> Chart | None:
+    heaviest = heaviest_columns(selection, feature_names, MOST_BARS)
+    if not heaviest:
+        return None
+    shares = 100 * np.array(list(heaviest.values()))
+    caption = "Each column's share in what the model tells rows apart by. One that gives the label away stands out."
+    x = Axis("% of the decision", limits=(0, 1.05 * shares.max()))
+    return Chart("Columns that weigh most", caption, x, Axis(names=list(heaviest)), [bars(shares, BLUE)])
+
+
+def _scores(selection: Selection) -> list[tuple[str, str, str]]:
+    """The field, label and colour of each score that the search had."""
+    has_auc = all(point.auc is not None for point in selection.frontier)
+    return [("auc", "AUC", BLUE)] * has_auc + [("accuracy", measure(selection), ORANGE)]
 
 
 def _traces(selection: Selection, *traces: tuple[str, str, str]) -> list[Layer]:

@@ -1,49 +1,171 @@
-"""What a selection achieved, in words."""
+"""What a selection achieved, in the words that the summary and the page share."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
-from memetic.report.selection_charts import Spell
-from memetic.selection.result import Report, Selection
+from memetic.problem.judge import DEFAULT_TOLERANCE
+from memetic.selection.result import FrontierPoint, Report, Selection
+from memetic.svm.model_file import KERNEL_SETTINGS
+
+Spell = Callable[[Any], str]
 
 NAMED_CLASSES = 5
+FEW_ROWS = 2000  # too few to see half a point
+WIDEST_TOLERANCE = 10  # that is worth advising
+CUTS = {"time limit": ("The time limit", "More time"), "interrupted": ("The interruption", "--resume")}
+SPLITS = {"random": "split at random", "group": "split by whole groups", "time": "split by time"}
+ADJUSTMENTS = {"refit": "model (refitted on all rows)", "threshold": "model (threshold moved)"}
+SCORE_NAMES = {"auc": "AUC", "accuracy": "accuracy", "balanced": "balanced", "r2": "R²", "rmse": "RMSE", "mae": "MAE"}
 
 
 def verdict(selection: Selection) -> str:
-    sizes = f"{len(selection.indices):,} of {selection.class_counts.sum():,} rows"
-    report = selection.report
+    """The subset against the full SVM, in one sentence."""
+    size, report = f"{len(selection.indices):,}", selection.report
+    if chosen_point(selection).full == "exact":
+        return f"These {size} rows are the full SVM's own support vectors."
+    if report is None or report.full is None or report.gap is None:
+        return f"{size} rows were chosen, but there is no score on unseen rows against the full SVM."
+    owner = "the full SVM" if report.full.exact else "a stand-in SVM"
+    full = f"{owner}'s {report.full.support_vectors:,} support vectors"
+    gap, tolerance = round(report.gap.points, 2), selection.tolerance
+    if gap <= 0:
+        return f"{size} rows are {f'{_points(-gap)} ahead of' if gap else 'level with'} {full}."
+    if gap <= _allowed(selection):
+        return f"{size} rows are within {_points(_rounded_up(gap))} of {full}."
+    excess = "" if tolerance is None else f", more than the tolerance of {_points(tolerance)}"
+    return f"{size} rows are {_points(gap)} behind {full}{excess}."
+
+
+def shortfalls(selection: Selection) -> list[str]:
+    """To be told first: why the result is not a few rows within the tolerance, and what would help."""
+    chosen, cut = chosen_point(selection), CUTS.get(selection.stop_reason)
+    gap = selection.report.gap if selection.report else None
+    allowed, ceiling = _allowed(selection), selection.options["max_size"]
+    if selection.stop_reason == "taken from the frontier" or chosen.bound is None:
+        return []
+    if chosen.full:
+        return _no_gain(selection, chosen)
+    # Under a ceiling alone no tolerance was asked for, so only a gap that unseen rows bear out is worth a warning.
+    if chosen.bound > allowed and (selection.tolerance is not None or (gap and gap.points > allowed)):
+        cause = cut[0] if cut else f"The ceiling of {ceiling or len(chosen.indices):,} rows"
+        sizes = [len(p.indices) for p in selection.frontier if p.bound is not None and p.bound <= allowed]
+        helps = [f"{cut[1]} would help."] if cut else []
+        helps += [f"The frontier gets there with {size:,} rows: try --max-size {size}." for size in sizes[:1]]
+        return [f"{cause} kept the subset from being safely within {_points(allowed)} of the full SVM.", *helps]
+    if cut and selection.frontier[-1].full == "stand-in":
+        return [f"{cut[0]} ended a search that was held to a stand-in for the full SVM.", f"{cut[1]} would help."]
+    if gap and gap.low > allowed and selection.tolerance is not None:
+        lead = "Unseen rows show a clearly wider gap than the search saw."
+        return [lead, "A smaller --tolerance, or a larger size from the frontier, would help."]
+    return []
+
+
+def evidence(selection: Selection) -> list[str]:
+    """How sure the verdict is."""
+    report, lines = selection.report, []
     if report is None:
-        return f"{sizes} were chosen, but there is no score on unseen rows to say how good they are."
-    field, name = ("balanced", "balanced accuracy") if selection.options["metric"] == "balanced" else ("accuracy",) * 2
-    ours, theirs = getattr(report.subset, field), getattr(report.random, field)
-    decimals = 1 if abs(ours - theirs) > 0.001 or ours == theirs else 2
-    ours, theirs = (f"{100 * value:.{decimals}f}" for value in (ours, theirs))
-    if ours == theirs:
-        return f"{sizes} reach {ours}% {name}, no better than as many random rows."
-    standing = "ahead of" if float(ours) > float(theirs) else "which is worse than"
-    return f"{sizes} reach {ours}% {name}, {standing} the {theirs}% of as many random rows."
-
-
-def remarks(selection: Selection, spell: Spell) -> list[str]:
-    """What a reader must know before relying on the verdict."""
-    lines = []
-    if report := selection.report:
-        lines.append(_evidence(report))
-        recalls = zip(selection.classes.tolist(), report.subset.recall, strict=True)
-        if lost := [spell(label) for label, recall in recalls if recall == 0]:
-            more = f" and {len(lost) - NAMED_CLASSES:,} more" * (len(lost) > NAMED_CLASSES)
-            lines.append(f"Classes never predicted rightly: {', '.join(lost[:NAMED_CLASSES])}{more}.")
-    if selection.stop_reason in ("time limit", "interrupted"):
-        lines.append(f"The search was cut short ({selection.stop_reason}); a whole run may do better.")
+        return []
+    if gap := report.gap:
+        interval = f"95% interval {_lead(gap.high)} to {_lead(gap.low)}"
+        lines.append(f"Subset minus full SVM: {_lead(gap.points)} points of {measure(selection)} ({interval}).")
+    if report.full and not report.full.exact:
+        lines.append("The stand-in was trained on a sample of the rows; --verify trains the full SVM.")
+    if report.on_stretches is not None:
+        score = f"{report.on_stretches:.4f} in {measure(selection)}"
+        lines.append(f"On unseen whole stretches of the file, an SVM like the full one scores {score}.")
     return lines
 
 
-def _evidence(report: Report) -> str:
+def remarks(selection: Selection, spell: Spell) -> list[str]:
+    """What else a reader must know before relying on the verdict."""
+    lines = []
+    if selection.report and len(selection.classes):
+        recalls = zip(selection.classes.tolist(), selection.report.subset.recall, strict=True)
+        if lost := [spell(label) for label, recall in recalls if recall == 0]:
+            more = f" and {len(lost) - NAMED_CLASSES:,} more" * (len(lost) > NAMED_CLASSES)
+            lines.append(f"Classes never predicted rightly: {', '.join(lost[:NAMED_CLASSES])}{more}.")
+    if selection.stop_reason in CUTS and not shortfalls(selection):
+        lines.append(f"The search was cut short ({selection.stop_reason}); a whole run may do better.")
+    if selection.label_noise:
+        lines.append(f"About {selection.label_noise:.0%} of the labels look wrong; suspects.csv ranks the rows.")
+    return lines
+
+
+def describe_source(report: Report) -> str:
+    """The rows that the scores are from."""
+    how = f", {SPLITS[report.split]}" if report.split in SPLITS else ""
     if report.source == "cross-validation":
-        source = f"Measured by cross-validating the whole selection on {report.n_rows:,} rows."
-    else:
-        source = f"Measured on {report.n_rows:,} {report.source}, which took no part in the selection."
-    # Agresti and Coull's 95% interval, which does not shrink to nothing at an accuracy of 1.
-    count = report.n_rows + 4
-    share = (report.subset.accuracy * report.n_rows + 2) / count
-    margin = 196 * math.sqrt(share * (1 - share) / count)
-    return f"{source} That many rows fix the accuracy to about ±{margin:.{1 if margin >= 0.1 else 2}f} points."
+        return f"by cross-validation on {report.n_rows:,} rows{how}"
+    return f"on {report.n_rows:,} {report.source}{how}"
+
+
+def describe_settings(selection: Selection) -> str:
+    params = selection.params
+    names = ["C", *KERNEL_SETTINGS[params["kernel"]], *["epsilon"] * ("epsilon" in params)]
+    settings = ", ".join(f"{name} {params[name]:.4g}" for name in names)
+    weighted = "" if selection.feature_weights is None else ", learned feature weights"
+    return f"{params['kernel']} kernel, {settings}{weighted}; {selection.model.n_support:,} support vectors"
+
+
+def score_table(selection: Selection, report: Report) -> list[list[str]]:
+    """A header, and a row for each SVM."""
+    scored = {"stock SVM on the subset": report.subset}
+    if report.full:
+        scored["full SVM" if report.full.exact else "stand-in for the full SVM"] = report.full.scores
+    if selection.adjustment:
+        scored[ADJUSTMENTS[selection.adjustment]] = report.model
+    scored["random subset, same size"] = report.random
+    fields = [field for field in SCORE_NAMES if hasattr(report.subset, field)]
+    rows = [[name, *(_figure(scores, field) for field in fields)] for name, scores in scored.items()]
+    return [["", *(SCORE_NAMES[field] for field in fields)], *rows]
+
+
+def measure(selection: Selection) -> str:
+    """What the gap is in, and what the search's `accuracy` holds."""
+    if not len(selection.classes):
+        return "R²"
+    return "balanced accuracy" if selection.options["metric"] == "balanced" else "accuracy"
+
+
+def chosen_point(selection: Selection) -> FrontierPoint:
+    return min(selection.frontier, key=lambda point: abs(len(point.indices) - len(selection.indices)))
+
+
+def _no_gain(selection: Selection, chosen: FrontierPoint) -> list[str]:
+    result = f"the result is the {'full SVM' if chosen.full == 'exact' else 'stand-in SVM'}'s support vectors"
+    if cut := CUTS.get(selection.stop_reason):
+        return [f"{cut[0]} came before a smaller subset was good enough: {result}.", f"{cut[1]} would help."]
+    if selection.tolerance is None:
+        return [f"The ceiling leaves room for all that the full SVM needs: {result}.", "A --tolerance asks for fewer."]
+    lines = [f"Selection gains nothing here: {result}."]
+    if selection.class_counts.sum() < FEW_ROWS:
+        lines.append(f"There may be too few rows to show that fewer stay within {_points(selection.tolerance)}.")
+    smaller = [(point.bound, len(point.indices)) for point in selection.frontier[:-1] if point.bound is not None]
+    if smaller:
+        bound, size = min(smaller)
+        looser = f"--tolerance {_rounded_up(bound):g} or " * (bound <= WIDEST_TOLERANCE)
+        lines.append(f"For fewer rows at some risk, try {looser}--max-size {size}.")
+    return lines
+
+
+def _allowed(selection: Selection) -> float:
+    return 100 * DEFAULT_TOLERANCE if selection.tolerance is None else selection.tolerance
+
+
+def _figure(scores: Any, field: str) -> str:
+    value = getattr(scores, field)
+    return "-" if value is None else f"{value:.5g}" if field in ("rmse", "mae") else f"{value:.4f}"
+
+
+def _points(value: float) -> str:
+    text = f"{round(value, 2):g}"
+    return f"{text} point{'s' * (text != '1')}"
+
+
+def _rounded_up(value: float) -> float:
+    return math.ceil(10 * value - 1e-9) / 10
+
+
+def _lead(gap: float) -> str:
+    return f"{-gap:+z.2f}"

@@ -15,6 +15,7 @@ from memetic.evolution.individual import Individual
 from memetic.problem.problem import Svm
 from memetic.problem.reference import EFFORT
 from memetic.selection.finishing import Finished, finish
+from memetic.selection.influence import measure_influence
 from memetic.selection.options import Options
 from memetic.selection.pipeline import SMALL_ROWS, Outcome, full_svm, select
 from memetic.selection.posing import Posed, pose, scaled_rows, splitter_of
@@ -147,6 +148,8 @@ def _cross_validate(data: Labelled, outcome: Outcome, run: Run) -> Report | None
 def _selection(data: Labelled, posed: Posed, finished: Finished, noise: float, run: Run, **course: Any) -> Selection:
     with run.phase("suspects") as deadline:
         suspects = find_suspects(data, finished.scaler, finished.model, noise, deadline)
+        rng = np.random.default_rng([posed.options.random_state, 8 << 32])
+        influence = measure_influence(data, finished.scaler, finished.model, rng)
     rows = finished.svm.rows
     return Selection(
         indices=rows,
@@ -167,6 +170,7 @@ def _selection(data: Labelled, posed: Posed, finished: Finished, noise: float, r
         seconds=run.seconds,
         layout=data.layout,
         notices=(*data.notices, *posed.splitter.notes),
+        influence=influence,
         **course,
     )
 

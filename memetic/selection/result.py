@@ -121,7 +121,8 @@ class Selection:
     tolerance : the points that the search was held to, or None if it sought the best that fits.
     seconds : time by phase.
     layout : how the columns of a table or frame became features, or None for an array.
-    notices : lines on that: the columns left out, the group and time columns, the cells filled in.
+    notices : lines on the columns left out, the cells filled in, and how rows were held out.
+    influence : each scaled feature's share in what `model` tells rows apart by, or None for an older folder.
     """
 
     indices: Array
@@ -148,6 +149,7 @@ class Selection:
     seconds: dict[str, float]
     layout: TableLayout | None = field(default=None, kw_only=True)
     notices: tuple[str, ...] = field(default=(), kw_only=True)
+    influence: Array | None = field(default=None, kw_only=True)
 
     @property
     def svc_params(self) -> dict[str, Any]:

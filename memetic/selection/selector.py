@@ -86,7 +86,7 @@ class MemeticSelector(BaseEstimator):
             selection = _chase_gamma(select, svc, X, y, sample_weight, self.time_limit)
         else:
             selection = select()
-        self.selection_ = replace(selection, layout=layout, notices=notices)
+        self.selection_ = replace(selection, layout=layout, notices=(*notices, *selection.notices))
         self.sample_indices_ = self.selection_.indices
         return self
 

@@ -10,7 +10,7 @@ import pytest
 
 from memetic.report.comparison_page import comparison_page
 from memetic.report.page import selection_page
-from memetic.report.verdict import remarks, verdict
+from memetic.report.verdict import verdict
 
 
 def page_of(case, **options):
@@ -21,51 +21,32 @@ def headings(page):
     return [html.unescape(text) for text in re.findall(r"<h[12][^>]*>(.*?)</h[12]>", page)]
 
 
-def scored(selection, ours, theirs, **fields):
-    report = selection.report
-    subset, random = replace(report.subset, accuracy=ours, **fields), replace(report.random, accuracy=theirs)
-    return replace(selection, report=replace(report, subset=subset, random=random))
-
-
 def test_the_verdict_comes_first_and_every_picture_follows(plane):
     first, *rest = headings(page_of(plane))
     assert first == verdict(plane.selection)
-    pictures = ["Convergence", "Size against quality", "ROC curve", "Class make-up", "Feature weights", "Suspect rows"]
+    pictures = ["Size against quality", "Columns that weigh most", "ROC curve", "Class make-up", "Convergence"]
+    pictures += ["Feature weights", "Suspect rows", "The chosen rows", "Notes"]
     assert [heading for heading in rest if heading in pictures] == pictures
-    assert rest[-1] == "The chosen rows"
 
 
-@pytest.mark.parametrize(
-    ("ours", "theirs", "words"),
-    [
-        (0.9, 0.8, "90.0% accuracy, ahead of the 80.0%"),
-        (0.8, 0.9, "80.0% accuracy, which is worse than the 90.0%"),
-        (0.9, 0.9, "no better than"),
-        (0.9994, 0.9991, "99.94% accuracy, ahead of the 99.91%"),
-    ],
-)
-def test_the_verdict_tells_a_loss_as_plainly_as_a_win(plane, ours, theirs, words):
-    assert words in verdict(scored(plane.selection, ours, theirs))
-
-
-def test_a_sacrificed_class_and_a_cut_search_are_remarked_on(plane):
-    selection = replace(scored(plane.selection, 0.5, 0.5, recall=(1.0, 0.0)), stop_reason="time limit")
-    lines = remarks(selection, lambda label: f"class {selection.classes.tolist().index(label)}")
-    assert "Classes never predicted rightly: class 1." in lines
-    assert "cut short" in lines[-1]
+def test_a_shortfall_comes_even_before_the_verdict(plane):
+    frontier = [replace(point, bound=3.0, full=None) for point in plane.selection.frontier]
+    page = selection_page(replace(plane.selection, frontier=frontier, tolerance=0.5), plane.X, plane.y, title="data")
+    assert page.index("The ceiling of 12 rows") < page.index("<h1>")
 
 
 @pytest.mark.parametrize("name", ["crowd", "text", "line"])
 def test_other_shapes_of_data_give_a_page_that_admits_to_having_no_score(request, name):
     page = page_of(request.getfixturevalue(name))
-    assert "no score" in headings(page)[0]
+    assert "no score" in headings(page)[0] or "own support vectors" in headings(page)[0]
+    assert not any(heading.startswith("Scores") for heading in headings(page))
     assert "ROC curve" not in headings(page)
     assert "nan" not in page
 
 
 def test_scores_from_the_search_are_not_passed_off_as_test_scores(plane):
     page = page_of(plane)
-    assert "score on training rows" in page
+    assert page.count("not test scores") == 2
     assert "score that guided the search" in page
 
 

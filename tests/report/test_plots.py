@@ -29,7 +29,10 @@ def test_convergence_draws_the_history(plane, ax):
 @pytest.mark.parametrize(
     ("plot", "text"),
     [
-        (plots.plot_growth, "rows allowed"),
+        (plots.plot_growth, "size aimed at"),
+        (plots.plot_frontier, "full SVM"),
+        (plots.plot_roc, "full SVM"),
+        (plots.plot_influence, "feature 2"),
         (plots.plot_frontier, "chosen"),
         (plots.plot_roc, "random rows"),
         (plots.plot_classes, "all rows"),
@@ -66,3 +69,8 @@ def test_without_axes_a_plot_makes_its_own(plane):
 def test_a_plot_of_what_the_result_lacks_says_so(crowd, ax):
     with pytest.raises(InputError, match="no ROC curve"):
         plots.plot_roc(crowd.selection, ax)
+
+
+def test_the_frontier_is_drawn_against_the_full_svms_line(plane, ax):
+    level = [line.get_ydata().tolist() for line in plots.plot_frontier(plane.selection, ax).lines if line.is_dashed()]
+    assert [plane.selection.frontier[-1].accuracy] * 2 in level

@@ -41,6 +41,8 @@ def format_record(selection: Selection, schema: Schema, files: Collection[str], 
         "held_out": selection.held_out,
         "calibration": selection.model.calibration,
         **{name: getattr(selection, name) for name in (*_AS_THEY_ARE, *_COUNTS, "feature_weights")},
+        "influence": selection.influence,
+        "notices": selection.notices,
         "frontier": [
             {"size": len(point.indices), "auc": point.auc, "accuracy": point.accuracy, "svc": point.svc_params}
             | {
@@ -83,6 +85,8 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
         "held_out": _counts(record.get("held_out", [])),
         "params": _svc_params(record["svc"], classes),
         "feature_weights": _weights(record["feature_weights"]),
+        "influence": _weights(record.get("influence")),
+        "notices": tuple(map(str, record.get("notices", ()))),
         "report": None if report is None else _report(report),
         "frontier": [_point(point, classes) for point in record["frontier"]],
         "suspects": Suspects(

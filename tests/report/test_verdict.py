@@ -1,0 +1,98 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from memetic.report.verdict import describe_source, evidence, remarks, score_table, shortfalls, verdict
+from memetic.selection.result import Full, Gap
+from memetic.svm.scores import RegressionScores
+
+
+@pytest.fixture
+def outcome(plane):
+    """Makes up a selection of `size` rows from a frontier of 100, 412 and the full SVM's 5,537."""
+
+    def make(size=412, gap=0.1, exact=True, tolerance=0.5, max_size=None, bounds=(2.24, 0.4), **fields):
+        real = plane.selection
+        frontier = [
+            replace(real.frontier[0], indices=np.arange(count), bound=bound, full=None)
+            for count, bound in zip((100, 412, 5537), (*bounds, 0.0), strict=True)
+        ]
+        frontier[-1] = replace(frontier[-1], full="exact" if exact else "stand-in")
+        report = replace(real.report, full=Full(real.report.random, 5537, exact), gap=Gap(gap, gap - 0.5, gap + 0.5))
+        made = {"report": report, "frontier": frontier, "options": real.options | {"max_size": max_size}}
+        made |= {"class_counts": np.array([9000, 9000]), "adjustment": None}
+        return replace(real, indices=np.arange(size), tolerance=tolerance, **made | fields)
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("gap", "words"),
+    [
+        (0.23, "within 0.3 points of the full SVM's 5,537 support vectors."),
+        (0.0, "level with the full SVM's 5,537 support vectors."),
+        (-1.0, "1 point ahead of the full SVM's 5,537 support vectors."),
+        (0.52, "0.52 points behind the full SVM's 5,537 support vectors, more than the tolerance of 0.5 points."),
+    ],
+)
+def test_the_verdict_tells_a_loss_as_plainly_as_a_win(outcome, gap, words):
+    assert verdict(outcome(gap=gap)) == f"412 rows are {words}"
+    assert shortfalls(outcome(gap=gap)) == []
+
+
+def test_the_interval_is_of_the_subsets_lead(outcome):
+    assert "-0.20 points of accuracy (95% interval -0.70 to +0.30)" in evidence(outcome(gap=0.2))[0]
+
+
+def test_a_stand_in_is_never_passed_off_as_the_full_svm(outcome):
+    selection = outcome(exact=False)
+    assert "stand-in" in verdict(selection) and "--verify" in evidence(selection)[-1]
+    assert "stand-in" in score_table(selection, selection.report)[2][0]
+
+
+@pytest.mark.parametrize(
+    ("case", "cause", "remedy"),
+    [
+        ({"size": 100, "max_size": 150}, "ceiling of 150 rows", "--max-size 412"),
+        ({"size": 100, "max_size": 150, "tolerance": None, "gap": 2.0}, "ceiling of 150 rows", "--max-size 412"),
+        ({"size": 100, "max_size": 150, "stop_reason": "time limit"}, "time limit", "More time"),
+        ({"size": 5537, "stop_reason": "interrupted"}, "interruption", "--resume"),
+        ({"exact": False, "stop_reason": "time limit"}, "stand-in", "More time"),
+        ({"size": 5537, "bounds": (2.24, 0.83)}, "gains nothing", "--tolerance 0.9 or --max-size 412"),
+        ({"size": 5537, "bounds": (60, 50), "class_counts": np.array([50, 50])}, "gains nothing", "too few rows"),
+        ({"size": 5537, "max_size": 9000, "tolerance": None}, "ceiling leaves room", "--tolerance"),
+        ({"gap": 1.5}, "wider gap", "smaller --tolerance"),
+    ],
+)
+def test_a_shortfall_names_its_cause_and_what_would_help(outcome, case, cause, remedy):
+    first, *rest = shortfalls(outcome(**case))
+    assert cause in first and remedy in " ".join(rest)
+
+
+def test_a_size_that_was_asked_for_and_does_well_is_no_shortfall(outcome):
+    assert shortfalls(outcome(size=100, max_size=100, tolerance=None)) == []
+    assert shortfalls(outcome(size=100, gap=2.0, stop_reason="taken from the frontier")) == []
+
+
+def test_a_sacrificed_class_and_a_cut_search_are_remarked_on(outcome):
+    selection = outcome(stop_reason="time limit", label_noise=0.0)
+    report = replace(selection.report, subset=replace(selection.report.subset, recall=(1.0, 0.0)))
+    lost, cut = remarks(
+        replace(selection, report=report), lambda label: f"class {selection.classes.tolist().index(label)}"
+    )
+    assert lost == "Classes never predicted rightly: class 1." and "cut short" in cut
+
+
+def test_the_split_and_the_score_on_stretches_are_named(outcome):
+    report = replace(outcome().report, source="held-out rows", split="group", on_stretches=0.61)
+    assert describe_source(report) == "on 300 held-out rows, split by whole groups"
+    assert "0.6100" in evidence(outcome(report=report))[-1]
+
+
+def test_a_regression_is_told_in_its_own_scores(outcome):
+    selection, scores = outcome(), RegressionScores(0.8, 1234.5, 0.25)
+    report = replace(selection.report, subset=scores, model=scores, random=scores, full=Full(scores, 5537, True))
+    selection = replace(selection, report=report, model=replace(selection.model, classes=np.empty(0)))
+    assert score_table(selection, report)[::2] == [["", "R²", "RMSE", "MAE"], ["full SVM", "0.8000", "1234.5", "0.25"]]
+    assert "points of R²" in evidence(selection)[0]
