@@ -17,7 +17,7 @@ from memetic.selection.folder.saving import BY_CLASS
 from memetic.selection.result import Selection
 from memetic.svm.model_file import KERNEL_SETTINGS
 
-_SHORT_FLAGS = {"C": "-c", "gamma": "-g", "degree": "-d", "coef0": "-r", "tol": "-e"}
+_SHORT_FLAGS = {"C": "-c", "gamma": "-g", "degree": "-d", "coef0": "-r", "tol": "-e", "epsilon": "-p"}
 _LIBSVM_TOLERANCE = 1e-3
 
 
@@ -53,12 +53,13 @@ def next_steps(
 
 
 def _svm_train(selection: Selection, numbering: Numbering) -> str:
-    svc = selection.svc_params
+    svc = selection.params
     names = ["C", *KERNEL_SETTINGS[svc["kernel"]], *["tol"] * (svc["tol"] != _LIBSVM_TOLERANCE)]
-    words = [f"svm-train -t {KERNELS.index(svc['kernel'])}"]
+    names += ["epsilon"] * ("epsilon" in svc)
+    words = ["svm-train" + " -s 3" * ("epsilon" in svc), f"-t {KERNELS.index(svc['kernel'])}"]
     words += [f"{_SHORT_FLAGS[name]} {number_text(svc[name])}" for name in names]
     for label, number in zip(selection.classes.tolist(), numbering.labels, strict=True):
-        if (weight := (svc["class_weight"] or {}).get(label, 1)) != 1:
+        if (weight := (svc.get("class_weight") or {}).get(label, 1)) != 1:
             words.append(f"-w{number} {number_text(weight)}")
     return " ".join(words)
 

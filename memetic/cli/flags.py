@@ -24,6 +24,7 @@ def value_type(convert: Callable[[str], Any], holds: Callable[[Any], bool], want
 
 
 positive_number = value_type(float, lambda value: 0 < value < math.inf, "a positive number")
+share = value_type(float, lambda value: 0 < value < 1, "a share between 0 and 1, such as 0.9")
 nonnegative_number = value_type(float, lambda value: 0 <= value < math.inf, "a number from 0 up")
 positive_count = value_type(int, lambda value: value > 0, "a positive whole number")
 finite_number = value_type(float, math.isfinite, "a number")

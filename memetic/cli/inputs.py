@@ -18,14 +18,17 @@ def read_inputs(args: Namespace, schema: Schema | None = None) -> tuple[Dataset,
     if args.data == args.test == "-":
         raise InputError("DATA and --test cannot both be standard input")
     roles = {name: getattr(args, name) for name in TABLE_FLAGS}
-    data = read_dataset(args.data, **roles, split=args.split or "auto", schema=schema)
+    data = read_dataset(
+        args.data, **roles, split=args.split or "auto", task=args.task or "classification", schema=schema
+    )
     test = None if args.test is None else read_dataset(args.test, schema=data.schema)
     for path, rows in ((args.data, data), (args.test, test)):
         if rows is not None and rows.y is None:
             with naming(path):
                 raise InputError("no row has a label")
-    with naming(args.data):
-        require_two_classes(data.schema.classes)
+    if data.schema.classes:
+        with naming(args.data):
+            require_two_classes(data.schema.classes)
     return data, test
 
 

@@ -9,6 +9,7 @@ from typing import IO
 from memetic.cli.confusion import Tally
 from memetic.cli.destination import destination
 from memetic.cli.explaining import explanation_cells, explanation_header
+from memetic.cli.misses import Misses
 from memetic.cli.terminal import indented, printable, show
 from memetic.data.blocks import Block, read_blocks
 from memetic.data.errors import InputError, UnknownLabels
@@ -19,11 +20,12 @@ from memetic.selection.folder.loading import StoredSelection, load
 
 def predict(args: Namespace) -> int:
     stored = load(args.folder)
-    tally = Tally(stored)
+    _require_fitting_flags(args, stored)
+    tally = Tally(stored) if len(stored.classes) else Misses(stored, args.interval)
     notices: list[str] = []
     with destination(args) as output:
         if header := _header(args, stored):
-            write_csv(output, [["label", *header]])
+            write_csv(output, [["label" if len(stored.classes) else "value", *header]])
         for block in read_rows(args, stored, notices):
             scaled = stored.scaler.transform(block.X)
             predicted = stored.model.predict(scaled)
@@ -42,17 +44,27 @@ def read_rows(args: Namespace, stored: StoredSelection, notices: list[str]) -> I
         raise InputError(f"{error}; --ignore-labels leaves them unread") from error
 
 
+def _require_fitting_flags(args: Namespace, stored: StoredSelection) -> None:
+    if len(stored.classes) and args.interval:
+        raise InputError(f"--interval is for regression, and {args.folder} predicts classes; try --probabilities")
+    if not len(stored.classes) and (args.probabilities or args.decision_values):
+        flag = "--probabilities" if args.probabilities else "--decision-values"
+        raise InputError(f"{flag} is for classes, and {args.folder} is a regression; try --interval 0.9")
+
+
 def _header(args: Namespace, stored: StoredSelection) -> list[str]:
     names = stored.schema.spell_all(stored.classes)
     decisions = [f"decision({name})" for name in (names[1:] if len(names) == 2 else names)]
     header = decisions * args.decision_values + [f"p({name})" for name in names] * args.probabilities
-    return header + explanation_header(stored) * args.explain
+    return header + ["low", "high"] * bool(args.interval) + explanation_header(stored) * args.explain
 
 
 def _write(args: Namespace, stored: StoredSelection, scaled: Matrix, predicted: Array, output: IO[str]) -> None:
     labels = stored.schema.spell_all(predicted)
     asked = [stored.model.decision_function] * args.decision_values + [stored.model.predict_proba] * args.probabilities
     parts: list[Iterable[list[str]]] = [_number_cells(method(scaled)) for method in asked]
+    if args.interval:
+        parts.append(stored.schema.spell_all(bounds) for bounds in stored.model.interval(predicted, args.interval))
     if args.explain:
         parts.append(explanation_cells(stored, scaled, predicted))
     if parts:

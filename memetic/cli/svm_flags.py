@@ -4,14 +4,16 @@ import argparse
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from memetic.cli.flags import finite_number, positive_count, positive_number
+from memetic.cli.flags import finite_number, nonnegative_number, positive_count, positive_number
 from memetic.data.errors import InputError
 
 if TYPE_CHECKING:
     from memetic.data.schema import Schema
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid")  # as in svm/kernel.py, which --help must not import
-SETTINGS = ("kernel", "C", "gamma", "degree", "coef0", "tol")
+SETTINGS = ("kernel", "C", "gamma", "degree", "coef0", "tol", "task", "epsilon")
+
+_TASKS = {"0": "classification", "3": "regression"}
 
 
 def add_svm_flags(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +33,8 @@ def add_svm_flags(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="multiply C by W for one class, also written -wLABEL W; or 'balanced'",
     )
-    flag("-s", "--svm-type", type=_svm_type, metavar="0", help="only 0, C-SVC")
+    flag("-s", "--svm-type", dest="task", type=_task, metavar="0|3", help="0 classes, 3 regression (default: found)")
+    flag("-p", "--epsilon", type=nonnegative_number, help="the miss that costs a regression nothing (default: found)")
 
 
 def join_values(argv: Sequence[str]) -> list[str]:
@@ -85,11 +88,11 @@ def _kernel(text: str) -> str:
     return name
 
 
-def _svm_type(text: str) -> str:
-    if text != "0":
-        kind = {"1": "nu-SVC", "2": "one-class SVM", "3": "regression", "4": "regression"}.get(text, repr(text))
-        raise argparse.ArgumentTypeError(f"{kind} is not supported; only classification with 0, C-SVC, is")
-    return text
+def _task(text: str) -> str:
+    if text not in _TASKS:
+        kind = {"1": "nu-SVC", "2": "one-class SVM", "4": "nu-SVR"}.get(text, repr(text))
+        raise argparse.ArgumentTypeError(f"{kind} is not supported; use 0 for C-SVC or 3 for epsilon-SVR")
+    return _TASKS[text]
 
 
 def _weight(text: str) -> str | tuple[str, float]:

@@ -30,7 +30,7 @@ def transform(args: Namespace) -> int:
 
 
 def _as_text(stored: StoredSelection, data: Block) -> str:
-    numbering, labels = Numbering.of(stored), np.zeros(data.X.shape[0], np.int64)
+    numbering, labels = Numbering.of(stored), np.full(data.X.shape[0], "0", object)
     if data.y is not None:
         labels[data.labelled] = numbering.labels_of(stored.classes, data.y)
     return join_lines(labels.tolist(), feature_texts(stored.scaler.transform(data.X), numbering.indices))

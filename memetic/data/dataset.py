@@ -52,13 +52,14 @@ def read_dataset(
     group: str | None = None,
     time: str | None = None,
     split: str = "auto",
+    task: str = "classification",
     schema: Schema | None = None,
     keep_unlabelled: bool = False,
     ignore_labels: bool = False,
 ) -> Dataset:
     """Read a LIBSVM, CSV, TSV, ARFF or Parquet file, compressed or not; `-` is standard input.
 
-    Without `schema` the file is training data, and a schema is learned from it. `label` to `split` then do what
+    Without `schema` the file is training data, and a schema is learned from it. `label` to `task` then do what
     the flags of those names do. With `schema` the file is read as the training file was, and labels that training did
     not have are refused.
 
@@ -72,7 +73,7 @@ def read_dataset(
         if kind == "libsvm":
             if roles.names_columns:
                 raise InputError("this is a LIBSVM file, and only a table has columns for --label, --drop or the like")
-            return _from_libsvm(source, schema, keep_unlabelled, ignore_labels)
+            return _from_libsvm(source, task, schema, keep_unlabelled, ignore_labels)
 
         from memetic.data.tables import reading  # imports pandas and pyarrow, which are slow to load
 
@@ -93,18 +94,20 @@ def libsvm_rows(file: LibsvmFile, schema: Schema, ignore_labels: bool) -> tuple[
         raise InputError("this is a LIBSVM file, but training was on a table; give a table with the same columns")
     labelled = ~np.isnan(file.labels) & (not ignore_labels)
     y = narrow_numbers(file.labels[labelled])
-    if unknown := sorted(set(np.unique(y).tolist()) - set(schema.classes)):
+    if schema.classes and (unknown := sorted(set(np.unique(y).tolist()) - set(schema.classes))):
         raise UnknownLabels(schema.describe_unknown(unknown))
     X, dropped = file.take_matrix(schema.index_base, schema.width)
     return without_counters(X, schema), y, labelled, dropped
 
 
-def _from_libsvm(source: Source, known: Schema | None, keep_unlabelled: bool, ignore_labels: bool) -> Dataset:
+def _from_libsvm(
+    source: Source, task: str, known: Schema | None, keep_unlabelled: bool, ignore_labels: bool
+) -> Dataset:
     file = read_libsvm(source)
     needs_labels = known is None or not (keep_unlabelled or ignore_labels or np.isnan(file.labels).all())
     if file.first_unlabelled and needs_labels:
         raise InputError(file.first_unlabelled)
-    schema = known or _libsvm_schema(file, narrow_numbers(file.labels))
+    schema = known or _libsvm_schema(file, narrow_numbers(file.labels), task)
     svm_scale_reads = file.svm_scale_reads and file.index_base == schema.index_base == 1
     X, y, labelled, dropped = libsvm_rows(file, schema, ignore_labels)
     notices = unseen_columns(len(dropped))
@@ -117,9 +120,9 @@ def _from_libsvm(source: Source, known: Schema | None, keep_unlabelled: bool, ig
     return Dataset(X, labels, labelled, positions, schema, notices, "subset.libsvm", svm_scale_reads, source, copy)
 
 
-def _libsvm_schema(file: LibsvmFile, y: Array) -> Schema:
+def _libsvm_schema(file: LibsvmFile, y: Array, task: str) -> Schema:
     if not file.entries.nnz:
         raise InputError("no row has a feature; a LIBSVM line is `label index:value index:value ...`")
-    classes = tuple(find_classes(y))
+    classes = () if task == "regression" else tuple(find_classes(y))
     spellings = tuple(file.spellings[label] for label in classes)
     return Schema(file.entries.shape[1] - file.index_base, classes, file.index_base, spellings)

@@ -80,11 +80,12 @@ def _gather(blocks: Iterable[tuple[bytes, int]]) -> LibsvmFile | None:
         indices.append(block.indices.astype(_index_type(largest + 1)))
         labels += block.labels.data
         values += block.values.data
-        for label, row in zip(*np.unique(block.labels, return_index=True), strict=True):
-            if np.isnan(label):
-                unlabelled = unlabelled or describe_unlabelled(text, block.starts[row], first_line)
-            elif label not in spellings and len(spellings) <= MAX_CLASSES:
-                spellings[float(label)] = token_at(text, block.starts[row])
+        if not unlabelled and len(gaps := np.flatnonzero(np.isnan(block.labels))):
+            unlabelled = describe_unlabelled(text, block.starts[gaps[0]], first_line)
+        if len(spellings) <= MAX_CLASSES:
+            for label, row in zip(*np.unique(block.labels, return_index=True), strict=True):
+                if label not in spellings and not np.isnan(label):
+                    spellings[float(label)] = token_at(text, block.starts[row])
     if not labels:
         return None
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from memetic.data.errors import InputError
 from memetic.data.labels import name_some
+from memetic.data.libsvm_text import number_text
 from memetic.data.limits import MAX_INDEX
 from memetic.data.types import Array
 
@@ -89,7 +90,7 @@ class Schema:
     """The width, classes and encoding of training data. `Schema(width, classes)` describes plain arrays."""
 
     width: int
-    classes: tuple[Label, ...]  # sorted
+    classes: tuple[Label, ...]  # sorted; a regression has none
     index_base: int = 1
     spellings: tuple[str, ...] = ()  # of the classes, as the file wrote them
     table: TableLayout | None = None
@@ -111,7 +112,8 @@ class Schema:
         """The first format of result folders whose readers take this schema rightly."""
         columns = self.table.columns if self.table else ()
         is_newer = any(getattr(part, name, None) for part in (self, self.table, *columns) for name in _FORMAT_2_FIELDS)
-        return 2 if is_newer or any(column.kind not in _FORMAT_1_KINDS for column in columns) else 1
+        is_newer |= any(column.kind not in _FORMAT_1_KINDS for column in columns)
+        return 2 if is_newer or not self.classes else 1
 
     @property
     def feature_names(self) -> tuple[str, ...] | None:
@@ -119,11 +121,13 @@ class Schema:
         return self.table.feature_names if self.table else None
 
     def spell(self, label: Any) -> str:
-        """Write a class as the training file did: `+1` stays `+1`."""
+        """Write a class as the training file did: `+1` stays `+1`. A regression's value reads back as it is."""
+        if not self.classes:
+            return number_text(label)
         return self.spellings[self.classes.index(label)] if self.spellings else str(label)
 
     def spell_all(self, labels: Array) -> list[str]:
-        spelled = {label: self.spell(label) for label in self.classes}
+        spelled = {label: self.spell(label) for label in self.classes or set(labels.tolist())}
         return [spelled[label] for label in labels.tolist()]
 
     def describe_unknown(self, labels: Sequence[Any]) -> str:

@@ -11,7 +11,7 @@ from memetic.data.errors import InputError
 from memetic.data.types import Array, Matrix
 from memetic.evolution.candidates import principal_coordinates
 from memetic.report.boundary import Limits, class_regions
-from memetic.report.chart import GREY, INK, PALETTE, Area, Axis, Chart, Dots, Layer, Line
+from memetic.report.chart import BLUE, GREY, INK, ORANGE, PALETTE, Area, Axis, Chart, Dots, Layer, Line
 from memetic.report.columns import column_name
 from memetic.report.verdict import Spell
 from memetic.selection.result import Selection
@@ -20,6 +20,12 @@ from memetic.svm.blas import one_blas_thread
 MOST_ROWS, LEAST_ROWS = 4000, 100
 MOST_VALUES = 400_000  # of the rows drawn; a value of a dense row counts a fifth
 BANDS = 8  # the classes' background dots take turns, so that none buries the others
+NOWHERE = np.empty((0, 2))
+MARKS: list[Layer] = [
+    Dots(NOWHERE, INK, "other row", opacity=0.4, size=3.5),
+    Dots(NOWHERE, GREY, "chosen row", size=8),
+    Dots(NOWHERE, GREY, "support vector", size=7, ringed=True),
+]
 
 
 def data_chart(
@@ -30,21 +36,23 @@ def data_chart(
         raise InputError("X and y must be the data that the selection was made on")
     rng = np.random.default_rng(0)
     rows = _draw(selection, X, rng)
-    rows = rows[np.isin(y[rows], selection.classes)]  # a class may have had no weight
-    place = {label: number for number, label in enumerate(selection.classes.tolist())}
-    labels = np.array([place[label] for label in y[rows].tolist()])
+    if len(selection.classes):
+        rows = rows[np.isin(y[rows], selection.classes)]  # a class may have had no weight
+        place = {label: number for number, label in enumerate(selection.classes.tolist())}
+        labels, (colours, key) = np.array([place[label] for label in y[rows].tolist()]), _colours(selection, spell)
+    else:
+        labels, colours, key = _thirds(y[rows].astype(np.float64))
     xy, axis_labels, caption = _project(selection, as_matrix(X[rows]), feature_names, rng)
     limits = _frame(xy[:, 0]), _frame(xy[:, 1])
 
-    colours, legend = _colours(selection, spell)
     is_chosen = np.isin(rows, selection.indices)
     layers: list[Layer] = []
-    if X.shape[1] == 2:
+    if X.shape[1] == 2 and len(selection.classes):
         regions = class_regions(selection, *limits)
         layers += [Area(rings, colour, opacity=0.09) for rings, colour in zip(regions, colours, strict=True)]
         layers.append(Line(np.concatenate(regions), INK, "decision boundary", width=1.2))
         caption += " Where no class beats every other, the ground is left white." * (len(regions) > 2)
-    layers += _dots(xy, colours[labels], is_chosen, np.isin(rows, selection.support)) + legend
+    layers += _dots(xy, colours[labels], is_chosen, np.isin(rows, selection.support)) + MARKS + key
 
     caption += f" Drawn: {is_chosen.sum():,} of the {len(selection.indices):,} chosen rows"
     caption += f" and {(~is_chosen).sum():,} of the {len(y) - len(selection.indices):,} others."
@@ -75,7 +83,7 @@ def _project(
         scaled = scaled[:, np.flatnonzero(np.bincount(scaled.indices))]
     with one_blas_thread():
         xy = principal_coordinates(scaled.astype(np.float32), 2, rng).astype(np.float64)
-    caption = f"A flat view of {X.shape[1]:,} scaled features: classes that overlap here may lie apart in full."
+    caption = f"A flat view of {X.shape[1]:,} scaled features: rows that overlap here may lie apart in full."
     return np.pad(xy, [(0, 0), (0, 2 - xy.shape[1])]), ["first principal axis", "second principal axis"], caption
 
 
@@ -90,19 +98,22 @@ def _frame(values: Array) -> Limits:
 
 def _colours(selection: Selection, spell: Spell) -> tuple[Array, list[Layer]]:
     """A colour for each class, grey for those beyond the palette's largest, and the legend."""
-    classes, nowhere = selection.classes.tolist(), np.empty((0, 2))
+    classes = selection.classes.tolist()
     largest = np.sort(np.argsort(-selection.class_counts, kind="stable")[: len(PALETTE)])
     colours = np.full(len(classes), GREY)
     colours[largest] = PALETTE[: len(largest)]
-    legend: list[Layer] = [
-        Dots(nowhere, INK, "other row", opacity=0.4, size=3.5),
-        Dots(nowhere, GREY, "chosen row", size=8),
-        Dots(nowhere, GREY, "support vector", size=7, ringed=True),
-        *(Area(nowhere, colours[own], spell(classes[own])) for own in largest),
-    ]
+    legend: list[Layer] = [Area(NOWHERE, colours[own], spell(classes[own])) for own in largest]
     if rest := len(classes) - len(largest):
-        legend.append(Area(nowhere, GREY, f"{rest:,} more {'class' if rest == 1 else 'classes'}"))
+        legend.append(Area(NOWHERE, GREY, f"{rest:,} more {'class' if rest == 1 else 'classes'}"))
     return colours, legend
+
+
+def _thirds(targets: Array) -> tuple[Array, Array, list[Layer]]:
+    """The third of the targets that each lies in, a colour for each third, and the legend."""
+    low, high = np.quantile(targets, [1 / 3, 2 / 3])
+    thirds, colours = np.searchsorted([low, high], targets), np.array([BLUE, GREY, ORANGE])
+    names = f"target up to {low:.4g}", f"up to {high:.4g}", f"over {high:.4g}"
+    return thirds, colours, [Area(NOWHERE, colours[own], names[own]) for own in np.unique(thirds)]
 
 
 def _dots(xy: Array, colours: Array, is_chosen: Array, is_support: Array) -> list[Layer]:

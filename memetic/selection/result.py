@@ -177,7 +177,7 @@ class Selection:
         return self.scaler.transform(self.encode(X))
 
     def predict(self, X: Any) -> Array:
-        """The label of each row of `X`, which is unscaled like the training data."""
+        """The label or value of each row of `X`, which is unscaled like the training data."""
         return self.model.predict(self.transform(X))
 
     def decision_function(self, X: Any) -> Array:
@@ -187,6 +187,10 @@ class Selection:
     def predict_proba(self, X: Any) -> Array:
         """`Model.predict_proba` for unscaled rows."""
         return self.model.predict_proba(self.transform(X))
+
+    def predict_interval(self, X: Any, coverage: float = 0.9) -> Array:
+        """For a regression, a low and a high bound for each row, which hold this share of the targets."""
+        return self.model.interval(self.predict(X), coverage)
 
     def export(self, path: str | PathLike[str]) -> "Exported":
         """Write the model and its scaling as NAME.h, for C99, or as NAME.onnx, once that agrees with `predict`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -60,14 +61,24 @@ class Model:
 
         There a value is the class's votes, plus a fraction that grows with its confidence.
         """
+        self._require_classes("decision_function")
         if len(self.classes) == 2:
             return -np.concatenate(list(self.pair_decisions(X)))[:, 0]
         return np.concatenate([self._rank_classes(pairs) for pairs in self.pair_decisions(X)])
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities of `classes`: shape (rows, classes)."""
+        self._require_classes("predict_proba")
         parts = [self.calibration.probabilities(pairs, len(self.classes)) for pairs in self.pair_decisions(X)]
         return np.concatenate(parts)
+
+    def interval(self, values: Array, coverage: float) -> Array:
+        """Bounds around a regression's predicted `values` that hold this share of the targets: shape (rows, 2)."""
+        if len(self.classes):
+            raise InputError("intervals are for regression, and this model predicts classes; see predict_proba")
+        if not (isinstance(coverage, Real) and 0 < coverage < 1):
+            raise InputError(f"coverage must be a share between 0 and 1, such as 0.9, not {coverage!r}")
+        return values[:, None] + self.calibration.half_width(coverage) * np.array([-1, 1])
 
     def pair_decisions(self, X: Any, tolerance: float = MAX_ROUNDING) -> Iterator[Array]:
         """`Machine.decisions` for one run of rows after another. Signs are exact, and values to about `tolerance`."""
@@ -113,6 +124,10 @@ class Model:
             embed(vectors, False) if rounding < tolerance and not is_regression else precise,
             rounding,
         )
+
+    def _require_classes(self, method: str) -> None:
+        if not len(self.classes):
+            raise InputError(f"{method} is for classes, and this model is a regression; see predict_interval")
 
     def _votes(self, pairs: Array) -> Array:
         return count_votes(pairs, len(self.classes))

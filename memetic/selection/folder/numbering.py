@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from memetic.data.libsvm import C_INT_MAX
+from memetic.data.libsvm_text import number_texts
 from memetic.data.types import Array
 from memetic.selection.result import Selection
 
@@ -30,7 +31,8 @@ class Numbering:
         return cls(labels, (columns if keeps_indices else np.arange(len(columns))) + 1, keeps_labels, keeps_indices)
 
     def labels_of(self, classes: Array, y: Array) -> Array:
-        return np.array(self.labels)[np.searchsorted(classes, y)]
+        """As text. A regression's targets stay as they are."""
+        return number_texts(np.array(self.labels)[np.searchsorted(classes, y)] if len(classes) else y)
 
 
 def with_rows_mapped(selection: AnySelection, place: Callable[[Array], Array]) -> AnySelection:

@@ -13,21 +13,24 @@ from memetic.data.types import Array
 from memetic.selection.folder.numbering import Numbering
 from memetic.selection.result import FrontierPoint, Full, Gap, Report, Selection, Suspects
 from memetic.svm.calibration import Calibration
-from memetic.svm.scores import Scores
+from memetic.svm.scores import RegressionScores, Scores
 
 FORMAT = 2  # the newest; a folder has the oldest that can express it
 RECORD = "selection.json"
 
 _AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "seconds", "history")
 _COUNTS = ("class_counts", "subset_counts", "indices", "support")
+_LABELS = ("given", "suggested")  # of the suspects
 
 
 def format_record(selection: Selection, schema: Schema, files: Collection[str], checksums: dict[str, str]) -> str:
     """One line for each key: readable, and quick to write however many rows the frontier holds."""
     numbering, suspects = Numbering.of(selection), selection.suspects
+    svm, quality = _names(selection.classes)
+    verdicts = {name: np.searchsorted(selection.classes, getattr(suspects, name)) for name in _LABELS if schema.classes}
     record = {
         "format": 2 if selection.scaler.bends else schema.format,
-        "svc": selection.svc_params,
+        svm: selection.params,
         "labels": schema.classes,
         "libsvm_labels": numbering.labels,
         "index_base": schema.index_base,
@@ -44,15 +47,14 @@ def format_record(selection: Selection, schema: Schema, files: Collection[str], 
         "influence": selection.influence,
         "notices": selection.notices,
         "frontier": [
-            {"size": len(point.indices), "auc": point.auc, "accuracy": point.accuracy, "svc": point.svc_params}
+            {"size": len(point.indices), "auc": point.auc, quality: point.accuracy, svm: point.params}
             | {
                 name: getattr(point, name)
                 for name in ("feature_weights", "calibration", "adjustment", "bound", "full", "indices")
             }
             for point in selection.frontier
         ],
-        "suspects": vars(suspects)
-        | {name: np.searchsorted(selection.classes, getattr(suspects, name)) for name in ("given", "suggested")},
+        "suspects": vars(suspects) | verdicts,
         "schema": schema.to_json(),
     }
     lines = (f'  "{key}": {json.dumps(value, default=_plain)}' for key, value in record.items())
@@ -78,12 +80,13 @@ def recorded_files(folder: Path) -> set[str]:
 def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
     """The fields of a `Selection` that the record holds."""
     suspects, report = record["suspects"], record["scores"]
+    given, suggested = (classes[_counts(suspects[n])] if len(classes) else np.array(suspects[n]) for n in _LABELS)
     return {
         **{name: record[name] for name in _AS_THEY_ARE},
         **{name: _counts(record[name]) for name in _COUNTS},
         "tolerance": record.get("tolerance"),
         "held_out": _counts(record.get("held_out", [])),
-        "params": _svc_params(record["svc"], classes),
+        "params": _params(record, classes),
         "feature_weights": _weights(record["feature_weights"]),
         "influence": _weights(record.get("influence")),
         "notices": tuple(map(str, record.get("notices", ()))),
@@ -91,8 +94,8 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
         "frontier": [_point(point, classes) for point in record["frontier"]],
         "suspects": Suspects(
             _counts(suspects["indices"]),
-            classes[_counts(suspects["given"])],
-            classes[_counts(suspects["suggested"])],
+            given,
+            suggested,
             np.array(suspects["scores"], np.float64),
             suspects["n_examined"],
         ),
@@ -102,7 +105,8 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
 def recorded_calibration(record: dict[str, Any]) -> Calibration:
     stored = record["calibration"]
     near_border = float(stored["near_border"]) if stored.get("near_border") else None
-    return Calibration(float(stored["sharpness"]), tuple(map(float, stored["offsets"])), near_border)
+    offsets, misses = tuple(map(float, stored["offsets"])), tuple(map(float, stored.get("misses", ())))
+    return Calibration(float(stored["sharpness"]), offsets, near_border, misses)
 
 
 def checksum(text: str) -> str:
@@ -117,18 +121,25 @@ def _plain(value: Any) -> Any:
 
 
 def _point(point: dict[str, Any], classes: Array) -> FrontierPoint:
-    settings = _svc_params(point["svc"], classes), _weights(point["feature_weights"])
+    settings = _params(point, classes), _weights(point["feature_weights"])
     verdicts = recorded_calibration(point) if point.get("calibration") else None, point.get("adjustment")
     standing = point.get("bound"), point.get("full")
-    return FrontierPoint(_counts(point["indices"]), *settings, point["auc"], point["accuracy"], *verdicts, *standing)
+    scores = point["auc"], point[_names(classes)[1]]
+    return FrontierPoint(_counts(point["indices"]), *settings, *scores, *verdicts, *standing)
 
 
-def _svc_params(svc: dict[str, Any], classes: Array) -> dict[str, Any]:
+def _names(classes: Array) -> tuple[str, str]:
+    """The keys of the settings, and of a frontier point's score."""
+    return ("svc", "accuracy") if len(classes) else ("svr", "r2")
+
+
+def _params(holder: dict[str, Any], classes: Array) -> dict[str, Any]:
     """JSON has made text of the keys of the class weights."""
-    if svc["class_weight"] is None:
-        return svc
+    params = holder[_names(classes)[0]]
+    if params.get("class_weight") is None:
+        return params
     keys = {label if isinstance(label, str) else json.dumps(label): label for label in classes.tolist()}
-    return svc | {"class_weight": {keys[key]: weight for key, weight in svc["class_weight"].items()}}
+    return params | {"class_weight": {keys[key]: weight for key, weight in params["class_weight"].items()}}
 
 
 def _report(report: dict[str, Any]) -> Report:
@@ -140,7 +151,9 @@ def _report(report: dict[str, Any]) -> Report:
     return Report(report["source"], report["n_rows"], subset, model, random, report["roc"], *parts)
 
 
-def _scores(scores: dict[str, Any]) -> Scores:
+def _scores(scores: dict[str, Any]) -> Scores | RegressionScores:
+    if "r2" in scores:
+        return RegressionScores(scores["r2"], scores["rmse"], scores["mae"])
     return Scores(scores["auc"], scores["accuracy"], scores["balanced"], tuple(scores["recall"]))
 
 

@@ -25,7 +25,7 @@ def save(selection: Selection, path: str | PathLike[str], overwrite: bool) -> No
     """`Selection.save`."""
     schema = Schema(selection.scaler.width, tuple(selection.classes), table=selection.layout)
     labels = selection.subset_y
-    if isinstance(schema.classes[0], str | bool):
+    if any(isinstance(label, str | bool) for label in schema.classes):
         labels = np.searchsorted(selection.classes, labels)
     with staged(path, overwrite) as stage:
         _write(stage / "subset.libsvm", join_lines(labels.tolist(), feature_texts(selection.subset_X)))
@@ -54,7 +54,7 @@ def write_files(selection: Selection, schema: Schema, folder: Path) -> None:
     _write(folder / "subset.scaled", join_lines(labels.tolist(), rows))
     if len(selection.classes) > 2:
         # A tied vote goes to the first class, and svm-train numbers classes as it meets them.
-        order = np.argsort(labels, kind="stable")
+        order = np.argsort(selection.subset_y, kind="stable")
         _write(folder / BY_CLASS, join_lines(labels[order].tolist(), (rows[row] for row in order)))
     _write(folder / "indices.txt", "".join(f"{row}\n" for row in selection.indices.tolist()))
     _write_suspects(selection, schema, folder / "suspects.csv")
