@@ -53,7 +53,7 @@ class Check:
             self._expected = np.searchsorted(model.classes, model.predict(packer.widened(scaled)))
             self._chances = model.predict_proba(packer.widened(scaled))
         else:
-            self._expected = packer.exact.decisions(scaled)[:, 0]
+            self._expected = model.predict(packer.widened(scaled))
 
     def of(self, predicted: Array, chances: Array | None = None) -> Agreement:
         """`predicted` are places among the classes, or values."""

@@ -3,6 +3,7 @@
 It takes cells as pandas reads them. What pandas leaves as text, such as `1,5` or `$3`, is an error here.
 """
 
+import re
 from itertools import groupby
 from operator import methodcaller
 from typing import Any
@@ -19,7 +20,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from memetic.data.schema import Column, TableLayout
 from memetic.data.tables.dates import DAY, ISO
-from memetic.data.tables.text import MISSING
+from memetic.data.tables.text import MISSING, NO_NUMBER
 
 
 def table_encoder(layout: TableLayout) -> ColumnTransformer:
@@ -51,7 +52,9 @@ def _method(name: str, *arguments: Any) -> FunctionTransformer:
 
 def _numbers() -> Pipeline:
     floats = _call(check_array, dtype=np.float64, ensure_all_finite="allow-nan")
-    return make_pipeline(floats, SimpleImputer(strategy="median"))
+    no_number = rf"(?i)^\s*({'|'.join(map(re.escape, sorted(NO_NUMBER)))})\s*$"
+    blanks = FunctionTransformer(methodcaller("replace", no_number, np.nan, regex=True))
+    return make_pipeline(_call(pd.DataFrame), blanks, floats, SimpleImputer(strategy="median"))
 
 
 def _categories(column: Column) -> Pipeline:

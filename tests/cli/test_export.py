@@ -69,3 +69,19 @@ def test_a_selection_in_memory_exports_as_its_folder_does(tmp_path):
     stored = memetic.load(tmp_path / "out")
     assert selection.export(tmp_path / "a.h").n_bytes == stored.export(str(tmp_path / "b.h")).n_bytes
     assert selection.to_sklearn().predict(X).tolist() == selection.predict(X).tolist()
+
+
+def test_a_regression_exports_and_is_explained(command, tmp_path):
+    data, out = tmp_path / "rows.libsvm", tmp_path / "out"
+    points = np.random.default_rng(0).normal(size=(300, 2))
+    y = 50 + 9 * np.sin(points[:, 0]) + points[:, 1]
+    memetic.select_subset(points, y, task="regression", max_size=20, n_jobs=1, random_state=0).save(out)
+    data.write_text("".join(f"1:{a:.4f} 2:{b:.4f}\n" for a, b in points))
+    values, X = onnx_labels(command, out, data, tmp_path / "m.onnx")
+    stored = memetic.load(out)
+    np.testing.assert_allclose([values, stored.to_sklearn().predict(X)], [stored.predict(X)] * 2, atol=0.05)
+    assert command("export", out, "-o", tmp_path / "m.h").status == 0
+    assert "float m_predict(" in (tmp_path / "m.h").read_text()
+    header, first, *_ = (line.split(",") for line in command("predict", out, data, "--explain").out.splitlines())
+    assert header[1] == "for1" and len(first) == len(header) and int(first[1]) in stored.indices
+    assert float(first[2]) > 0 > float(first[8])

@@ -14,9 +14,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 TEXT = """id,size,ok,town,grade,zip,born,seen,kind
 1,2.5,true,Paris,a,7,31/01/1990,2024-01-01 06:30,x
-2,,false, ROME ,A,12,,2024-03-09 23:00,y
+2, ,false, ROME ,A,12,,2024-03-09 23:00,y
 3,-1,,,b,,01/02/2001,,x
-4,4,true,Oslo,a,99,15/07/1965,1969-12-30 12:00,y
+4,?,true,Oslo,a,99,15/07/1965,1969-12-30 12:00,y
 """
 COLUMNS = (
     Column("size", "number", 3.5),
