@@ -3,6 +3,7 @@
 import argparse
 
 from memetic.cli import flags
+from memetic.cli.svm_flags import add_task_flag
 from memetic.comparison.methods import DESCRIPTIONS, line_up
 from memetic.data.errors import InputError
 
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("data", metavar="DATA", help="a LIBSVM, CSV, TSV, ARFF or Parquet file; - is standard input")
     flag("--test", metavar="FILE", help="rows for the scores (default: another quarter of DATA in each repeat)")
     flag("-o", "--output", metavar="DIR", type=flags.output_path, help="default: a new folder named after DATA")
+    add_task_flag(flag)
     flag("-q", "--quiet", action="store_true", help="print errors only")
 
     runs = parser.add_argument_group("the runs")

@@ -4,11 +4,14 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from memetic.cli.flags import TABLE_FLAGS
 from memetic.cli.terminal import printable
 from memetic.data.dataset import Dataset, read_dataset
 from memetic.data.errors import InputError
 from memetic.data.labels import require_two_classes
+from memetic.data.quantities import require_spread
 from memetic.data.schema import Schema
 from memetic.data.source import naming
 
@@ -18,17 +21,17 @@ def read_inputs(args: Namespace, schema: Schema | None = None) -> tuple[Dataset,
     if args.data == args.test == "-":
         raise InputError("DATA and --test cannot both be standard input")
     roles = {name: getattr(args, name) for name in TABLE_FLAGS}
-    data = read_dataset(
-        args.data, **roles, split=args.split or "auto", task=args.task or "classification", schema=schema
-    )
+    data = read_dataset(args.data, **roles, split=args.split or "auto", task=args.task or "auto", schema=schema)
     test = None if args.test is None else read_dataset(args.test, schema=data.schema)
     for path, rows in ((args.data, data), (args.test, test)):
         if rows is not None and rows.y is None:
             with naming(path):
                 raise InputError("no row has a label")
-    if data.schema.classes:
-        with naming(args.data):
+    with naming(args.data):
+        if data.schema.classes:
             require_two_classes(data.schema.classes)
+        else:
+            require_spread(np.asarray(data.y))
     return data, test
 
 

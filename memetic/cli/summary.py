@@ -24,7 +24,7 @@ _ENDINGS = {
 def summarize(selection: Selection, data: Dataset, test: Dataset | None, seconds: float) -> list[list[str]]:
     """Sections for `terminal.show`."""
     schema = data.schema
-    notes = [*words.remarks(selection, schema.spell), *column_notes(selection, schema.feature_names)]
+    notes = [_task(schema), *words.remarks(selection, schema.spell), *column_notes(selection, schema.feature_names)]
     notes += [*dict.fromkeys([*notices_of(data, test), *selection.notices]), *_numbering(selection)]
     shortfalls = words.shortfalls(selection)
     return [
@@ -97,6 +97,13 @@ def _frontier(selection: Selection) -> list[str]:
     if points[-1].full:
         rows.insert(0, [""] * len(points) + ["full SVM" if points[-1].full == "exact" else "stand-in"])
     return ["Size against quality (the search's own scores, not test scores; * is chosen)", *indented(table(rows))]
+
+
+def _task(schema: Schema) -> str:
+    if not schema.classes:
+        return "Task: regression; -s 0 would take the values as classes."
+    may_be_quantity = len(schema.classes) > 2 and not isinstance(schema.classes[0], str)
+    return f"Task: classification{'; -s 3 would take the labels as a quantity' * may_be_quantity}."
 
 
 def _numbering(selection: Selection) -> list[str]:

@@ -1,7 +1,7 @@
 """The flags of svm-train."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from memetic.cli.flags import finite_number, nonnegative_number, positive_count, positive_number
@@ -33,8 +33,12 @@ def add_svm_flags(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="multiply C by W for one class, also written -wLABEL W; or 'balanced'",
     )
-    flag("-s", "--svm-type", dest="task", type=_task, metavar="0|3", help="0 classes, 3 regression (default: found)")
+    add_task_flag(flag)
     flag("-p", "--epsilon", type=nonnegative_number, help="the miss that costs a regression nothing (default: found)")
+
+
+def add_task_flag(flag: Callable[..., Any]) -> None:
+    flag("-s", "--svm-type", dest="task", type=_task, metavar="0|3", help="0 classes, 3 regression (default: found)")
 
 
 def join_values(argv: Sequence[str]) -> list[str]:
@@ -55,6 +59,10 @@ def join_values(argv: Sequence[str]) -> list[str]:
 def svm_settings(args: argparse.Namespace, schema: "Schema") -> dict[str, Any]:
     """The flags that were given, as keywords of `select_subset`."""
     settings = {name: getattr(args, name) for name in SETTINGS if getattr(args, name) is not None}
+    settings["task"] = schema.task
+    if not schema.classes and (args.weight or args.metric):
+        flag = "--weight" if args.weight else "--metric"
+        raise InputError(f"{flag} is for classes, and this is a regression; -s 0 takes the labels as classes")
     if not args.weight:
         return settings
     if args.weight == ["balanced"]:

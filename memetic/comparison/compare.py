@@ -68,7 +68,7 @@ def compare_methods(
     ['guided', 'random', 'full']
     """
     methods = [methods] if isinstance(methods, str) else list(methods)
-    names, data = line_up(methods), check_labelled(X, y, groups, times, split)
+    names, data = line_up(methods), check_labelled(X, y, groups, times, split, task="classification")
     points = _checked_sizes(list(sizes), max_size, data)
     require_positive("repeats", repeats, Integral, optional=False)
     require_jobs(n_jobs)

@@ -61,7 +61,9 @@ class Repeat:
         """Compile or load the kernels, so that the first timed run does not pay for that."""
         data = self.training
         rows = data.draw(WARM_UP_ROWS, self._rng("warm-up"), np.flatnonzero(data.labels < 3))
-        select_subset(data.X[rows], data.labels[rows], max_size=10, report=False, random_state=0, n_jobs=1)
+        select_subset(
+            data.X[rows], data.labels[rows], max_size=10, task="classification", report=False, random_state=0, n_jobs=1
+        )
 
     def run_guided(self, size: int | None, max_size: int | None) -> tuple[Selection, Outcome, Outcome]:
         """The default method's selection, and the outcomes of its rows and of its model."""
@@ -99,7 +101,7 @@ class Repeat:
         y, split = data.classes[data.labels], "random" if data.is_random else "auto"
         return select_subset(
             data.X, y, method=method, max_size=max_size, report=False, random_state=seed, n_jobs=data.threads,
-            groups=data.group_ids, times=data.times, split=split,
+            groups=data.group_ids, times=data.times, split=split, task="classification",
         )  # fmt: skip
 
     def _evolved(self, method: Method, count: int, rng: np.random.Generator) -> Entry:

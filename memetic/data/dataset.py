@@ -13,6 +13,7 @@ from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.formats import detect_format
 from memetic.data.labels import find_classes, name_some, narrow_numbers
 from memetic.data.libsvm import LibsvmFile, copy_rows, read_libsvm
+from memetic.data.quantities import is_regression
 from memetic.data.roles import Roles
 from memetic.data.schema import Schema, unseen_columns
 from memetic.data.source import Source, naming
@@ -52,7 +53,7 @@ def read_dataset(
     group: str | None = None,
     time: str | None = None,
     split: str = "auto",
-    task: str = "classification",
+    task: str = "auto",
     schema: Schema | None = None,
     keep_unlabelled: bool = False,
     ignore_labels: bool = False,
@@ -66,7 +67,7 @@ def read_dataset(
     Rows without a label are skipped, unless no row has one. To predict every row, pass `keep_unlabelled` (then `y`
     belongs to `X[labelled]`) or `ignore_labels` (then `y` is None). Both need a schema.
     """
-    roles = Roles(label, drop, categorical, group, time, split)
+    roles = Roles(label, drop, categorical, group, time, split, task)
     with naming(path):
         source = Source(path)
         kind = detect_format(source, expects_table=bool(schema and schema.table))
@@ -107,7 +108,7 @@ def _from_libsvm(
     needs_labels = known is None or not (keep_unlabelled or ignore_labels or np.isnan(file.labels).all())
     if file.first_unlabelled and needs_labels:
         raise InputError(file.first_unlabelled)
-    schema = known or _libsvm_schema(file, narrow_numbers(file.labels), task)
+    schema = known or _libsvm_schema(file)
     svm_scale_reads = file.svm_scale_reads and file.index_base == schema.index_base == 1
     X, y, labelled, dropped = libsvm_rows(file, schema, ignore_labels)
     notices = unseen_columns(len(dropped))
@@ -115,14 +116,16 @@ def _from_libsvm(
         schema = replace(schema, counters=counters)
         X = without_counters(X, schema)
         notices.append(f"Left out as row numbers: index {name_some([at + schema.index_base for at in counters])}.")
+    if known is None and not is_regression(X, y, task):
+        classes = tuple(find_classes(y))
+        schema = replace(schema, classes=classes, spellings=tuple(file.spellings[label] for label in classes))
     labels, positions, copy = y if len(y) else None, np.arange(X.shape[0]), partial(copy_rows, source)
     svm_scale_reads &= not schema.counters
     return Dataset(X, labels, labelled, positions, schema, notices, "subset.libsvm", svm_scale_reads, source, copy)
 
 
-def _libsvm_schema(file: LibsvmFile, y: Array, task: str) -> Schema:
+def _libsvm_schema(file: LibsvmFile) -> Schema:
+    """As yet without classes."""
     if not file.entries.nnz:
         raise InputError("no row has a feature; a LIBSVM line is `label index:value index:value ...`")
-    classes = () if task == "regression" else tuple(find_classes(y))
-    spellings = tuple(file.spellings[label] for label in classes)
-    return Schema(file.entries.shape[1] - file.index_base, classes, file.index_base, spellings)
+    return Schema(file.entries.shape[1] - file.index_base, (), file.index_base)

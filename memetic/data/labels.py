@@ -8,11 +8,11 @@ from memetic.data.errors import InputError
 from memetic.data.limits import MAX_CLASSES
 from memetic.data.types import Array
 
-MULTILABEL = "a row has several labels (multilabel), but the job is classification with one label a row"
+MULTILABEL = "a row has several labels (multilabel), but only one is supported"
 REGRESSION = "the labels look like a continuous regression target, but the job is classification"
+FEW_CLASSES = 20
 
 _BLOCK = 1 << 16
-_FEW_CLASSES = 20
 
 
 class _Missing(InputError):
@@ -24,12 +24,8 @@ def encode_labels(y: Any) -> tuple[Array, Array]:
 
     Missing labels, several labels a row, a regression target and too many classes are refused.
     """
-    labels = _as_vector(y)
-    try:
-        classes = find_classes(labels)
-    except _Missing:
-        row = next(row for row, label in enumerate(labels) if _is_missing(label))
-        raise InputError(f"y has missing labels (NaN or None), first at row {row}; leave those rows out") from None
+    labels = as_vector(y)
+    classes = find_classes(labels)
     codes = np.empty(len(labels), dtype=np.int32)
     for start in range(0, len(labels), _BLOCK):
         codes[start : start + _BLOCK] = np.searchsorted(classes, labels[start : start + _BLOCK])
@@ -38,15 +34,25 @@ def encode_labels(y: Any) -> tuple[Array, Array]:
 
 def find_classes(labels: Array) -> Array:
     """Return the sorted distinct values of a vector, having checked that they can be classes."""
-    classes = labels[:0]
-    for start in range(0, len(labels), _BLOCK):
-        classes = _distinct(np.concatenate([classes, labels[start : start + _BLOCK]]))
-        if len(classes) > MAX_CLASSES:
-            break
-    if _is_regression_target(classes, len(labels)):
+    classes = distinct_labels(labels)
+    if is_continuous(classes, len(labels)):
         raise InputError(f"{REGRESSION} (values such as {name_some(classes[len(classes) // 2 :], 3)})")
     if len(classes) > MAX_CLASSES:
         raise InputError(f"there are more than {MAX_CLASSES:,} distinct labels, which is the limit on classes")
+    return classes
+
+
+def distinct_labels(labels: Array) -> Array:
+    """Return the sorted distinct values of a vector or, if they are too many for classes, enough to show that."""
+    classes = labels[:0]
+    try:
+        for start in range(0, len(labels), _BLOCK):
+            classes = _distinct(np.concatenate([classes, labels[start : start + _BLOCK]]))
+            if len(classes) > MAX_CLASSES:
+                break
+    except _Missing:
+        row = next(row for row, label in enumerate(labels) if is_missing(label))
+        raise InputError(f"y has missing labels (NaN or None), first at row {row}; leave those rows out") from None
     return classes
 
 
@@ -70,7 +76,7 @@ def name_some(values: Any, most: int = 5) -> str:
     return ", ".join(names[:most] + ["..."] * (len(names) > most))
 
 
-def _as_vector(y: Any) -> Array:
+def as_vector(y: Any) -> Array:
     if y is None:
         raise InputError("training requires y to be passed, but the target y is None")
     if hasattr(y, "tocsr"):
@@ -96,27 +102,27 @@ def _distinct(labels: Array) -> Array:
         raise InputError(MULTILABEL)
     else:
         classes = np.array(list(set(labels)), dtype=object)
-    if any(map(_is_missing, classes[-1:] if classes.dtype.kind != "O" else classes)):
+    if any(map(is_missing, classes[-1:] if classes.dtype.kind != "O" else classes)):
         raise _Missing("a label is missing")
     if classes.dtype.kind == "f" and np.isinf(classes).any():
-        raise InputError("y contains infinity, which is no class label")
+        raise InputError("y contains infinity, which is neither a class nor a target")
     try:
         return np.sort(classes)
     except TypeError:
         raise InputError(f"the labels mix text and numbers ({name_some(classes)})") from None
 
 
-def _is_missing(label: Any) -> bool:
+def is_missing(label: Any) -> bool:
     # pandas' NA is known by name: it cannot be compared, and pandas is slow to import.
     return label is None or type(label).__name__ == "NAType" or bool(label != label)
 
 
-def _is_regression_target(classes: Array, rows: int) -> bool:
+def is_continuous(classes: Array, rows: int) -> bool:
     """Fractions are classes only if they are few and repeat; whole numbers are unless most rows have their own."""
     values = np.array(classes.tolist()) if classes.dtype.kind == "O" else classes
     if values.dtype.kind not in "iuf":
         return False
     seldom_repeat = 2 * len(values) > rows
     if np.any(values != np.rint(values)):
-        return len(values) > _FEW_CLASSES or seldom_repeat
-    return seldom_repeat and len(values) > 5 * _FEW_CLASSES
+        return len(values) > FEW_CLASSES or seldom_repeat
+    return seldom_repeat and len(values) > 5 * FEW_CLASSES

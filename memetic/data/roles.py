@@ -10,6 +10,7 @@ from memetic.data.errors import InputError
 from memetic.data.types import Array
 
 SPLITS = ("auto", "random")
+TASKS = ("auto", "classification", "regression")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Roles:
     group: str | None = None
     time: str | None = None
     split: str = "auto"  # under "random", no column ties rows together
+    task: str = "auto"
     finds_group: bool = True  # False where the groups come from elsewhere
 
     @property

@@ -108,6 +108,10 @@ class Schema:
         _require(all(type(at) is int and 0 <= at < self.width for at in self.counters), "a counter is no column")
 
     @property
+    def task(self) -> str:
+        return "classification" if self.classes else "regression"
+
+    @property
     def format(self) -> int:
         """The first format of result folders whose readers take this schema rightly."""
         columns = self.table.columns if self.table else ()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from memetic.data.errors import InputError
-from memetic.data.roles import SPLITS
+from memetic.data.roles import SPLITS, TASKS
 from memetic.data.scaling import SCALINGS
 from memetic.data.types import Array
 from memetic.evolution.methods import METHODS, Method
@@ -39,20 +39,22 @@ class Options:
     random_state: int
     split: str = "auto"
     tolerance: float | None = None
-    task: str = "classification"
+    task: str = "classification"  # "auto" only until the data has been seen
     epsilon: float | None = None
 
     def __post_init__(self) -> None:
-        _require_among("scale", self.scale, SCALINGS)
-        _require_among("kernel", self.kernel, (*KERNELS, None))
-        _require_among("split", self.split, SPLITS)
-        _require_among("metric", self.metric, METRICS)
+        require_among("scale", self.scale, SCALINGS)
+        require_among("kernel", self.kernel, (*KERNELS, None))
+        require_among("split", self.split, SPLITS)
+        require_among("task", self.task, TASKS)
+        require_among("metric", self.metric, METRICS)
         if not isinstance(self.method, Method):
-            _require_among("method", self.method, tuple(METHODS))
+            require_among("method", self.method, tuple(METHODS))
         for name in ("C", "gamma"):
             require_positive(name, getattr(self, name))
-        if self.tolerance != 0:
-            require_positive("tolerance", self.tolerance)
+        for name in ("tolerance", "epsilon"):
+            if getattr(self, name) != 0:
+                require_positive(name, getattr(self, name))
         require_positive("max_size", self.max_size, Integral)
         require_positive("tol", self.tol, optional=False)
         require_positive("degree", self.degree, Integral, optional=False)
@@ -63,6 +65,22 @@ class Options:
             raise InputError(f"class_weight must be a dict, 'balanced' or None, not {self.class_weight!r}")
         if not isinstance(self.coef0, Real) or not math.isfinite(self.coef0):
             raise InputError(f"coef0 must be a finite number, not {self.coef0!r}")
+        self._require_fit_to_task()
+
+    def _require_fit_to_task(self) -> None:
+        if self.task == "classification" and self.epsilon is not None:
+            raise InputError("epsilon is for regression, and these are classes; -s 3 or task='regression' changes that")
+        for_classes = {
+            "class_weight": bool(self.class_weight),
+            f"the metric {self.metric!r}": self.metric in ("accuracy", "balanced"),
+            f"the method {self.method!r}" if isinstance(self.method, str) else "a published method": (
+                not self.configuration.guided
+            ),
+        }
+        if self.task == "regression" and any(for_classes.values()):
+            raise InputError(
+                f"{max(for_classes, key=for_classes.__getitem__)} is for classes, and this is a regression"
+            )
 
     @property
     def configuration(self) -> Method:
@@ -118,7 +136,7 @@ def resolve_seed(random_state: Any) -> int:
     raise InputError(f"the seed must be a whole number from 0 up, a NumPy generator or None, not {random_state!r}")
 
 
-def _require_among(name: str, value: Any, allowed: tuple[str | None, ...]) -> None:
+def require_among(name: str, value: Any, allowed: tuple[str | None, ...]) -> None:
     if value not in allowed:
         raise InputError(f"{name} must be one of {', '.join(filter(None, allowed))}, not {value!r}")
 

@@ -4,6 +4,7 @@ import math
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -30,7 +31,7 @@ def select_subset(
     max_size: int | None = None,
     tolerance: float | None = None,
     method: str | Method = "guided",
-    task: str = "classification",
+    task: str = "auto",
     epsilon: float | None = None,
     scale: str = "auto",
     kernel: str | None = None,
@@ -64,16 +65,19 @@ def select_subset(
     ----------
     X : array or sparse matrix of shape (rows, columns), or a pandas or polars frame, which is encoded as the same
         table in a file would be. It is never changed.
-    y : a label for each row, of two or more classes.
+    y : a label for each row, of two or more classes; or a number for each row, to be predicted.
     max_size : a ceiling on the rows chosen. Without a `tolerance`, the result is then the best that fits.
-    tolerance : the points of accuracy and of AUC that the subset may be behind the full SVM, even if unlucky. The
-        result is the smallest that is. Left out: 0.5, or a quarter of the full SVM's error if that is less.
+    tolerance : the points of accuracy and of AUC, or of R², that the subset may be behind the full SVM, even if
+        unlucky. The result is the smallest that is. Left out: 0.5, or a quarter of the full SVM's error if less.
+    task : "classification", "regression", or "auto", under which fractions are a regression's target unless a few
+        repeat, and whole numbers if they are many and near rows have near values, not equal ones.
+    epsilon : as in `SVR`, in the target's units. Left out, it is found.
     method : "guided", "pca2ma", "masvm" or "gasvm", or a `Method`.
     scale : "auto", "linear", "standard", "minmax" or "none". "auto" may clip a column or follow its quantiles, and
         "linear" is "auto" without that. Only these two may add learned feature weights.
     kernel : "rbf", "linear", "poly" or "sigmoid". Left out: "rbf", or "linear" for wide data where that is as good.
     C, gamma : as in `SVC`, for the scaled features. One that is given is kept; one left out is found.
-    degree, coef0, tol : as in `SVC`.
+    degree, coef0, tol : as in `SVC`. In a regression, `tol` is a share of the target's standard deviation.
     class_weight : as in `SVC`; "balanced" is resolved on all rows. It also weighs the fitness.
     sample_weight : as in `SVC.fit`. It also weighs the fitness, and a row of weight zero is absent.
     groups, times : each row's group (rows of one customer, say) and time, or the names of a frame's columns for them.
@@ -131,6 +135,7 @@ def select_subset(
         epsilon,
     )
     data = check_training(X, y, sample_weight, options, groups, times)
+    options = replace(options, task=data.task)
     if verbose:
         sys.stderr.writelines(f"{notice}\n" for notice in data.notices)
 

@@ -10,12 +10,13 @@ import numpy as np
 from memetic.data.arrays import CHUNK_VALUES, as_matrix, as_weights
 from memetic.data.errors import InputError
 from memetic.data.features import later_features, training_features
-from memetic.data.labels import encode_labels, name_some, require_two_classes
-from memetic.data.roles import SPLITS
+from memetic.data.labels import as_vector, encode_labels, name_some, require_two_classes
+from memetic.data.quantities import as_targets, is_regression, require_spread
+from memetic.data.roles import SPLITS, TASKS
 from memetic.data.sampling import fingerprints
 from memetic.data.schema import TableLayout
 from memetic.data.types import Array, Matrix
-from memetic.selection.options import Options
+from memetic.selection.options import Options, require_among
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,10 @@ class Labelled:
     layout: TableLayout | None = None  # how a frame became X
     notices: tuple[str, ...] = ()  # on that
     targets: Array | None = None  # of a regression, which has no `classes`, and whose `labels` are all 0
+
+    @property
+    def task(self) -> str:
+        return "classification" if self.targets is None else "regression"
 
     def only(self, rows: Array) -> "Labelled":
         return replace(self, rows=rows)
@@ -52,18 +57,24 @@ class Labelled:
 
 
 def check_labelled(
-    X: Any, y: Any, groups: Any = None, times: Any = None, split: str = "auto", layout: TableLayout | None = None
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    times: Any = None,
+    split: str = "auto",
+    layout: TableLayout | None = None,
+    task: str = "auto",
 ) -> Labelled:
     """A frame is encoded under `layout`, or else under one that is learned from it."""
-    if split not in SPLITS:
-        raise InputError(f"split must be one of {', '.join(SPLITS)}, not {split!r}")
+    require_among("split", split, SPLITS)
+    require_among("task", task, TASKS)
     X, layout, groups, times, notices = training_features(X, y, groups, times, split, layout)
-    classes, labels = encode_labels(y)
-    if len(labels) != X.shape[0]:
-        raise InputError(f"X has {X.shape[0]} rows, but y has {len(labels)} labels")
-    require_two_classes(classes)
-    weights, rows = as_weights(None, len(labels)), np.arange(len(labels))
-    return Labelled(X, classes, labels, weights, rows, groups, times, layout, notices)
+    if (count := len(as_vector(y))) != X.shape[0]:
+        raise InputError(f"X has {X.shape[0]} rows, but y has {count} labels")
+    targets = as_targets(y) if is_regression(X, y, task) else None
+    classes, labels = encode_labels(y) if targets is None else (np.empty(0), np.zeros(count, np.int32))
+    weights, rows = as_weights(None, count), np.arange(count)
+    return _learnable(Labelled(X, classes, labels, weights, rows, groups, times, layout, notices, targets))
 
 
 def check_training(
@@ -75,24 +86,9 @@ def check_training(
     times: Any = None,
     layout: TableLayout | None = None,
 ) -> Labelled:
-    if options.task == "regression":
-        X, layout, groups, times, notices = training_features(X, y, groups, times, options.split, layout)
-        weights, labels = as_weights(sample_weight, len(y)), np.zeros(len(y), np.int32)
-        return Labelled(
-            X,
-            np.empty(0),
-            labels,
-            weights,
-            np.flatnonzero(weights),
-            groups,
-            times,
-            layout,
-            notices,
-            np.asarray(y, float),
-        )
-    data = check_labelled(X, y, groups, times, options.split, layout)
+    data = check_labelled(X, y, groups, times, options.split, layout, options.task)
     classes, labels = data.classes, data.labels
-    if isinstance(options.class_weight, dict):
+    if isinstance(options.class_weight, dict) and len(classes):
         # As in SVC, a spare key is harmless if every class has one: a fold may lack a rare class.
         known, given = set(classes.tolist()), set(options.class_weight)
         if given - known and known - given:
@@ -100,17 +96,23 @@ def check_training(
                 f"a weight is given for {name_some(list(given - known))}, but the classes are {name_some(classes)}"
             )
     weights = as_weights(sample_weight, len(labels))
-    rows = data.rows
-    if not weights.all():
-        rows = np.flatnonzero(weights)
+    rows = data.rows if weights.all() else np.flatnonzero(weights)
+    if len(rows) < len(labels) and len(classes):
         present = np.unique(labels[rows])
         classes, labels = classes[present], np.searchsorted(present, labels).clip(max=len(present) - 1).astype(np.int32)
-        require_two_classes(classes)
     if options.max_size is not None and options.max_size < len(classes):
         raise InputError(
             f"a maximum size of {options.max_size} cannot hold a row of each of the {len(classes)} classes"
         )
-    return replace(data, classes=classes, labels=labels, weights=weights, rows=rows)
+    return _learnable(replace(data, classes=classes, labels=labels, weights=weights, rows=rows))
+
+
+def _learnable(data: Labelled) -> Labelled:
+    if data.targets is None:
+        require_two_classes(data.classes)
+    else:
+        require_spread(data.targets[data.rows])
+    return data
 
 
 def check_test(X: Any, y: Any, training: Labelled) -> Labelled:
@@ -121,7 +123,7 @@ def check_test(X: Any, y: Any, training: Labelled) -> Labelled:
         )
     if training.targets is not None:
         weights, rows = as_weights(None, len(given)), np.arange(len(given))
-        return Labelled(X, training.classes, np.zeros(len(rows), np.int32), weights, rows, targets=given.astype(float))
+        return Labelled(X, training.classes, np.zeros(len(rows), np.int32), weights, rows, targets=as_targets(y))
     place = {label: number for number, label in enumerate(training.classes.tolist())}
     labels = np.array([place.get(label, -1) for label in given.tolist()], np.int32)
     if (labels < 0).any():

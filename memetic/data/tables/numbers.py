@@ -61,10 +61,15 @@ def shown_decimal_mark(texts: Iterable[str]) -> str | None:
     return None if point == comma else "." if point > comma else ","
 
 
+def is_numeric(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+
+
 def read_numbers(table: Table, name: str) -> Numbers:
     cells = table.columns[name]
-    is_numeric = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)
-    plain = cells.cast(pa.float64(), safe=False) if is_numeric else _plain_numbers(cells, table.decimal_mark)
+    plain = (
+        cells.cast(pa.float64(), safe=False) if is_numeric(cells.type) else _plain_numbers(cells, table.decimal_mark)
+    )
     if plain is not None:
         return Numbers(plain.to_numpy(), np.zeros(len(cells), dtype=bool))
     texts = Texts.of(cells)

@@ -10,6 +10,7 @@ from memetic.data.counters import without_counters
 from memetic.data.errors import InputError
 from memetic.data.formats import Format
 from memetic.data.labels import name_some
+from memetic.data.quantities import is_regression
 from memetic.data.roles import Roles
 from memetic.data.schema import Column, Schema, TableLayout, unseen_columns
 from memetic.data.source import Source
@@ -21,7 +22,7 @@ from memetic.data.tables.learning import learn_layout
 from memetic.data.tables.numbers import read_numbers
 from memetic.data.tables.parquet import read_parquet
 from memetic.data.tables.table import Table, TableFile, first_row, is_text
-from memetic.data.tables.target import Target, learn_target, match_target
+from memetic.data.tables.target import Target, learn_target, match_target, may_be_target_of_regression, read_targets
 from memetic.data.tables.text import Texts
 from memetic.data.tables.ties import ties_of
 from memetic.data.types import Array, Matrix
@@ -57,12 +58,34 @@ def encode_training(table: Table, roles: Roles) -> Encoded:
     notices = [] if table.has_header else ["The table has no header; its columns are numbered from 1."]
     notices.append(f"Label column: {name_some([name])}" + (" (the last; --label picks another)." if not label else "."))
 
-    target = learn_target(table, name, name in map(table.choose, roles.categorical))
+    is_categorical, encoded = name in map(table.choose, roles.categorical), None
+    if roles.task == "regression" and is_categorical:
+        raise InputError(f"column {name_some([name])} is the target of a regression, so it cannot be categorical")
+    if roles.task == "regression" or (
+        roles.task == "auto" and not is_categorical and may_be_target_of_regression(table, name)
+    ):
+        target, fault = read_targets(table, name)
+        if not target.labelled.any():
+            raise InputError(fault or f"the label column {name_some([name])} is empty; choose another with --label")
+        encoded = _encode_labelled(table, name, target, roles)
+        if is_regression(encoded.X, encoded.y, roles.task):
+            if fault:
+                raise InputError(fault)
+            return encoded._replace(notices=notices + encoded.notices)
+    target = learn_target(table, name, is_categorical)
+    if encoded is None or not np.array_equal(encoded.positions, np.flatnonzero(target.labelled)):
+        encoded = _encode_labelled(table, name, target, roles)
+    schema = replace(encoded.schema, classes=target.classes, spellings=target.spellings)
+    return encoded._replace(y=target.y, schema=schema, notices=[*notices, *target.notices, *encoded.notices])
+
+
+def _encode_labelled(table: Table, name: str, target: Target, roles: Roles) -> Encoded:
+    """As yet without classes."""
     table, positions, skipped = _labelled_rows(table, target)
     layout, decisions = learn_layout(table, name, roles)
     X, repairs = encode(table, layout)
-    schema = Schema(X.shape[1], target.classes, spellings=target.spellings, table=layout)
-    notices += [*target.notices, *skipped, *decisions, *repairs]
+    schema = Schema(X.shape[1], (), table=layout)
+    notices = [*skipped, *decisions, *repairs]
     notices += ["The rows' weights are used as sample weights."] * (table.weights is not None)
     labelled = target.labelled[positions]
     return Encoded(X, target.y, labelled, positions, schema, notices, table.weights, *ties_of(table, layout))

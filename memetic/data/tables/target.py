@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.labels import MULTILABEL, find_classes, name_some, narrow_numbers
+from memetic.data.quantities import may_be_quantity
 from memetic.data.schema import Label, Schema
-from memetic.data.tables.numbers import parse_distinct
-from memetic.data.tables.table import Table, first_row
+from memetic.data.tables.numbers import is_numeric, parse_distinct, read_numbers
+from memetic.data.tables.table import Table, first_row, is_text
 from memetic.data.tables.text import MISSING, NO_NUMBER, Texts, comparable, positions_among, tidy
 from memetic.data.types import Array
+
+STRAY_SHARE = 0.1  # of words among numbers; with more, the column is text
 
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,14})")
 _KEEP_APART = "--categorical with this column makes a class of every spelling"
@@ -22,9 +26,33 @@ _KEEP_APART = "--categorical with this column makes a class of every spelling"
 class Target:
     labelled: Array  # which rows have a label
     y: Array  # of those rows
-    classes: tuple[Label, ...]
-    spellings: tuple[str, ...]
+    classes: tuple[Label, ...] = ()  # a regression has none
+    spellings: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+
+
+def may_be_target_of_regression(table: Table, name: str) -> bool:
+    """Whether the column holds many numbers and hardly any words. Declared text and leading zeros make codes."""
+    cells = table.columns[name]
+    if not (is_numeric(cells.type) or (is_text(cells.type) and not table.is_typed)):
+        return False
+    numbers = read_numbers(table, name)
+    values = numbers.values[np.isfinite(numbers.values)]
+    if numbers.stray.sum() >= STRAY_SHARE * len(values) or not may_be_quantity(values):
+        return False
+    return table.is_typed or bool((values % 1).any()) or not pc.any(pc.match_substring_regex(cells, r"^\s*0\d")).as_py()
+
+
+def read_targets(table: Table, name: str) -> tuple[Target, str]:
+    """Read a regression's targets. Also return what to say of the first cell that is neither one nor a gap."""
+    if not is_numeric(table.columns[name].type) and table.is_typed:
+        _texts(table, name)  # refuses what is not even text
+    numbers, fault = read_numbers(table, name), ""
+    if (is_odd := numbers.stray | np.isinf(numbers.values)).any():
+        cell = name_some([str(table.columns[name][row := first_row(is_odd)])])
+        fault = f"{table.place(name, row)}: a regression needs a number or a gap, not {cell}"
+    labelled = np.isfinite(numbers.values)
+    return Target(labelled, numbers.values[labelled]), fault
 
 
 def learn_target(table: Table, name: str, is_categorical: bool = False) -> Target:
@@ -62,6 +90,11 @@ def learn_target(table: Table, name: str, is_categorical: bool = False) -> Targe
 
 def match_target(table: Table, name: str, schema: Schema) -> Target:
     """Read labels as the classes of training. A gap or a placeholder is no label, and any other is refused."""
+    if not schema.classes:
+        target, fault = read_targets(table, name)
+        if fault:
+            raise UnknownLabels(fault)
+        return target
     texts = _texts(table, name)
     tidied = Texts(list(map(tidy, texts.values)), texts.codes)
     codes = positions_among(texts.values, list(map(str, schema.classes)), [str, tidy, lambda t: comparable(tidy(t))])
