@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from memetic.data.errors import InputError
     from memetic.selection.classifier import MemeticSVC
     from memetic.selection.folder.loading import load
+    from memetic.selection.regressor import MemeticSVR
     from memetic.selection.result import Selection
     from memetic.selection.selector import MemeticSelector
     from memetic.selection.subset import select_subset, take_point
@@ -17,6 +18,7 @@ __all__ = [
     "Comparison",
     "InputError",
     "MemeticSVC",
+    "MemeticSVR",
     "MemeticSelector",
     "Selection",
     "compare_methods",
@@ -30,6 +32,7 @@ _HOMES = {
     "Comparison": "comparison.result",
     "InputError": "data.errors",
     "MemeticSVC": "selection.classifier",
+    "MemeticSVR": "selection.regressor",
     "MemeticSelector": "selection.selector",
     "Selection": "selection.result",
     "compare_methods": "comparison.compare",

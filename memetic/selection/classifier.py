@@ -1,19 +1,16 @@
 """The selection as a scikit-learn classifier."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, column_or_1d
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import ClassifierMixin
 
-from memetic.data.features import is_frame
-from memetic.data.types import Array, Matrix
+from memetic.data.types import Array
 from memetic.evolution.methods import Method
-from memetic.selection.subset import select_subset
+from memetic.selection.estimator import SubsetEstimator
 
 
-class MemeticSVC(ClassifierMixin, BaseEstimator):
+class MemeticSVC(ClassifierMixin, SubsetEstimator):
     """A small SVM: `fit` scales the data, finds C and gamma, chooses the rows, and builds the model on them.
 
     The parameters are those of `select_subset`. No rows are set aside for a report.
@@ -37,6 +34,7 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         self,
         *,
         max_size: int | None = None,
+        tolerance: float | None = None,
         method: str | Method = "guided",
         scale: str = "auto",
         kernel: str | None = None,
@@ -55,6 +53,7 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         verbose: bool = False,
     ) -> None:
         self.max_size = max_size
+        self.tolerance = tolerance
         self.method = method
         self.scale = scale
         self.kernel = kernel
@@ -72,22 +71,9 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None) -> Self:
-        """Select from `X`, which may be a frame with text, dates and gaps. The rest is as in `select_subset`."""
-        X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
-        if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
-            y = column_or_1d(np.asarray(y), warn=True)
-        by_row = {"sample_weight": sample_weight, "groups": groups, "times": times}
-        self.selection_ = select_subset(X, y, report=False, **by_row, **self.get_params(deep=False))
-        self.classes_ = self.selection_.classes
-        self.sample_indices_ = self.selection_.indices
-        self.support_ = self.selection_.support
-        return self
-
-    def predict(self, X: Any) -> Array:
-        """The label of each row, by the vote of the class pairs."""
-        X = self._checked(X)
-        return self.selection_.predict(X)
+    @property
+    def classes_(self) -> Array:
+        return self.selection_.classes
 
     def decision_function(self, X: Any) -> Array:
         """As in `SVC`: shape (rows,), positive for the second class, or (rows, classes) with more than two."""
@@ -99,17 +85,6 @@ class MemeticSVC(ClassifierMixin, BaseEstimator):
         X = self._checked(X)
         predicted = np.searchsorted(self.classes_, self.selection_.predict(X))
         return _favouring(self.selection_.predict_proba(X), predicted)
-
-    def _checked(self, X: Any) -> Matrix:
-        check_is_fitted(self, "selection_")
-        if self.selection_.layout is not None:
-            return self.selection_.encode(X)
-        return validate_data(self, X, accept_sparse="csr", reset=False)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
 
 
 def _favouring(chances: Array, predicted: Array) -> Array:

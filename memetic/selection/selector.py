@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
@@ -25,14 +25,14 @@ GAMMA_SEARCHES, JUDGE_ROWS = 4, 5000
 
 
 class MemeticSelector(BaseEstimator):
-    """Chooses the rows on which exactly the given `SVC` does about as well as on all. Nothing is scaled or tuned.
+    """Chooses the rows on which exactly the given SVM does about as well as on all. Nothing is scaled or tuned.
 
     Parameters
     ----------
-    estimator : the `SVC` that will be trained on the rows. It is not fitted or changed. It computes `gamma="scale"`
-        from the chosen rows, so that takes up to four searches, each under the gamma of the last one's rows.
+    estimator : the `SVC` or `SVR` that will be trained on the rows. It is not fitted or changed. It computes
+        `gamma="scale"` from the chosen rows, so that takes up to four searches, each under the gamma of the last one's.
         `class_weight="balanced"` would lose its meaning on them, and is refused with the numbers to pass instead.
-    max_size, method, split, metric, time_limit, random_state, n_jobs, verbose : as in `select_subset`.
+    max_size, tolerance, method, split, metric, time_limit, random_state, n_jobs, verbose : as in `select_subset`.
 
     Attributes
     ----------
@@ -50,9 +50,10 @@ class MemeticSelector(BaseEstimator):
 
     def __init__(
         self,
-        estimator: SVC,
+        estimator: SVC | SVR,
         *,
         max_size: int | None = None,
+        tolerance: float | None = None,
         method: str | Method = "guided",
         split: str = "auto",
         metric: str = "auc",
@@ -63,6 +64,7 @@ class MemeticSelector(BaseEstimator):
     ) -> None:
         self.estimator = estimator
         self.max_size = max_size
+        self.tolerance = tolerance
         self.method = method
         self.split = split
         self.metric = metric
@@ -72,18 +74,18 @@ class MemeticSelector(BaseEstimator):
         self.verbose = verbose
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None) -> Self:
-        """Choose the rows. With `sample_weight`, they suit the SVC fitted with `sample_weight[sample_indices_]`.
+        """Choose the rows. With `sample_weight`, they suit the SVM fitted with `sample_weight[sample_indices_]`.
 
-        A frame that an SVC cannot take is encoded, and the rows suit the SVC fitted on `selection_.transform` of them.
+        A frame that an SVM cannot take is encoded, and the rows suit the SVM fitted on `selection_.transform` of them.
         """
         X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
         X, layout, groups, times, notices = _features(X, y, groups, times, self.split)
         options = self.get_params(deep=False)
-        svc = options.pop("estimator")
-        options |= _settings_of(svc, X, y, sample_weight) | {"scale": "none", "refit": False, "report": False}
+        svm = options.pop("estimator")
+        options |= _settings_of(svm, X, y, sample_weight) | {"scale": "none", "refit": False, "report": False}
         select = partial(select_subset, X, y, sample_weight=sample_weight, groups=groups, times=times, **options)
         if options["gamma"] == "scale":
-            selection = _chase_gamma(select, svc, X, y, sample_weight, self.time_limit)
+            selection = _chase_gamma(select, svm, X, y, sample_weight, self.time_limit)
         else:
             selection = select()
         self.selection_ = replace(selection, layout=layout, notices=(*notices, *selection.notices))
@@ -104,7 +106,7 @@ class MemeticSelector(BaseEstimator):
 
 
 def _features(X: Any, y: Any, groups: Any, times: Any, split: str) -> Features:
-    """The SVC will learn from every column of a frame of numbers, even an id, so the selection must as well."""
+    """The SVM will learn from every column of a frame of numbers, even an id, so the selection must as well."""
     layout = None
     if is_frame(X) and not isinstance(groups, str) and not isinstance(times, str):
         from memetic.data.tables.frames import plain_layout
@@ -113,26 +115,27 @@ def _features(X: Any, y: Any, groups: Any, times: Any, split: str) -> Features:
     return training_features(X, y, groups, times, split, layout)
 
 
-def _settings_of(svc: Any, X: Matrix, y: Any, sample_weight: Any) -> dict[str, Any]:
-    """The SVC's settings as options of `select_subset`."""
-    if not isinstance(svc, SVC):
-        raise InputError(f"estimator must be an sklearn.svm.SVC, not {type(svc).__name__}")
-    settings = {name: getattr(svc, name) for name in ("kernel", "C", "gamma", "degree", "coef0", "tol", "class_weight")}
-    if svc.gamma == "auto" or svc.kernel == "linear":
+def _settings_of(svm: Any, X: Matrix, y: Any, sample_weight: Any) -> dict[str, Any]:
+    """The SVM's settings as options of `select_subset`."""
+    if not isinstance(svm, SVC | SVR):
+        raise InputError(f"estimator must be an sklearn.svm.SVC or SVR, not {type(svm).__name__}")
+    task, own = ("classification", "class_weight") if isinstance(svm, SVC) else ("regression", "epsilon")
+    settings = {name: getattr(svm, name) for name in ("kernel", "C", "gamma", "degree", "coef0", "tol", own)}
+    if svm.gamma == "auto" or svm.kernel == "linear":
         settings["gamma"] = 1 / X.shape[1]
-    if svc.class_weight == "balanced":
+    if settings[own] == "balanced":
         raise InputError(
             "an SVC would compute class_weight='balanced' anew from the chosen rows, whose classes are not in "
             f"proportion; give both it and the selector class_weight={_balanced_weights(y, sample_weight)}, "
             "or use MemeticSVC"
         )
-    return settings
+    return settings | {"task": task}
 
 
 def _chase_gamma(
-    select: Callable[..., Selection], svc: SVC, X: Matrix, y: Any, sample_weight: Any, time_limit: float | None
+    select: Callable[..., Selection], svm: SVC | SVR, X: Matrix, y: Any, sample_weight: Any, time_limit: float | None
 ) -> Selection:
-    """Search until the rows give the gamma that they were chosen for, or else keep those on which `svc` does best."""
+    """Search until the rows give the gamma that they were chosen for, or else keep those on which `svm` does best."""
     weights = as_weights(sample_weight, X.shape[0])
     judges = np.flatnonzero(weights)[:: 1 + X.shape[0] // JUDGE_ROWS]
     gamma, attempts, y = _scale_gamma(X), [], np.asarray(y).ravel()
@@ -142,7 +145,7 @@ def _chase_gamma(
         gamma = _scale_gamma(X[rows])
         if abs(gamma / asked - 1) < 0.01:
             return selection
-        fitted = clone(svc).fit(_take(X, rows), y[rows], weights[rows])
+        fitted = clone(svm).fit(_take(X, rows), y[rows], weights[rows])
         attempts.append((fitted.score(_take(X, judges), y[judges], weights[judges]), selection))
     return max(attempts, key=lambda attempt: attempt[0])[1]
 

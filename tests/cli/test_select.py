@@ -127,7 +127,8 @@ def test_a_bad_file_is_refused_and_nothing_is_written(refusal_of, tmp_path, monk
     ("flags", "cause"),
     [
         ("-t 4", "precomputed kernel is not supported; use 0 linear"),
-        ("-s 3", "regression is not supported; only classification"),
+        ("-s 4", "nu-SVR is not supported; use 0"),
+        ("-p 0.1", "epsilon is for regression"),
         ("-c 0", "positive number"),
         ("-g nan", "positive number"),
         ("--max-size 1.5", "whole number"),

@@ -96,7 +96,7 @@ def test_a_label_alone_is_a_row_of_zeros(read):
         ("1 -1:1", "index"),
         ("1 1.5:1", "index"),
         ("1 99999999999999999999:1", "limit"),
-        ("1,3 1:1", "classification"),
+        ("1,3 1:1", "several labels"),
         ("cat 1:1", "label 'cat'"),
         ("1:1 2:1", "no label"),
         ("1 1:1\x1b[0m", "not plain text"),
@@ -108,8 +108,9 @@ def test_a_malformed_line_is_refused_with_its_number(refusal, line, cause):
     assert cause in message
 
 
-def test_a_regression_target_is_refused(refusal):
-    assert "job is classification" in refusal("0.37 1:1\n1.52 1:2\n-0.8 1:3\n")
+def test_fractions_are_the_target_of_a_regression(read):
+    data = read("0.37 1:1\n1.52 1:2\n-0.8 1:3\n")
+    assert (data.schema.task, data.y.tolist()) == ("regression", [0.37, 1.52, -0.8])
 
 
 @pytest.mark.parametrize("text", ["", "\n\n", "# only this\n"])

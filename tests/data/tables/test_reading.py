@@ -86,7 +86,6 @@ def test_na_is_a_class_only_among_codes_like_it(read):
     [
         (["yes", "no", "yes", "Yes"], "line 5, column 'y': the label 'Yes' is nearly 'yes'"),
         (["yes.", "no", "yes", "yes"], "line 2, column 'y': the label 'yes.' is nearly 'yes'"),
-        ([0.37, 1.5, 2.25], "job is classification"),
         ([f"name {row}" for row in range(30)], "value of its own"),
         (["", "?"], "is empty"),
     ],

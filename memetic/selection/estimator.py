@@ -1,0 +1,44 @@
+"""What `MemeticSVC` and `MemeticSVR` share."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, is_regressor
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from memetic.data.features import is_frame
+from memetic.data.types import Array, Matrix
+from memetic.selection.subset import select_subset
+
+
+class SubsetEstimator(BaseEstimator):
+    """Its parameters, which a subclass declares, are keywords of `select_subset`."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None) -> Self:
+        """Select from `X`, which may be a frame with text, dates and gaps. The rest is as in `select_subset`."""
+        X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
+        if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
+            y = column_or_1d(np.asarray(y), warn=True)
+        by_row = {"sample_weight": sample_weight, "groups": groups, "times": times}
+        task = "regression" if is_regressor(self) else "classification"
+        self.selection_ = select_subset(X, y, task=task, report=False, **by_row, **self.get_params(deep=False))
+        self.sample_indices_ = self.selection_.indices
+        self.support_ = self.selection_.support
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The value of each row, or its label by the vote of the class pairs."""
+        X = self._checked(X)
+        return self.selection_.predict(X)
+
+    def _checked(self, X: Any) -> Matrix:
+        check_is_fitted(self, "selection_")
+        if self.selection_.layout is not None:
+            return self.selection_.encode(X)
+        return validate_data(self, X, accept_sparse="csr", reset=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
