@@ -1,6 +1,7 @@
 """The default method: a population of all sizes, bred where the answer lies and wherever the frontier has a gap."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,34 +9,43 @@ from deap import tools
 
 from memetic.data.sampling import draw_from_each
 from memetic.data.types import Array
-from memetic.evolution.individual import Child, Individual, Operator
+from memetic.evolution.individual import Child, Individual
 from memetic.evolution.methods import Method
 from memetic.evolution.operators import OPERATORS
 from memetic.evolution.state import State
 from memetic.evolution.workers import bring_up
 from memetic.problem.deadline import Deadline
-from memetic.problem.judge import Judge
+from memetic.problem.judge import DEFAULT_TOLERANCE, Judge
 from memetic.problem.problem import Svm
 from memetic.problem.reference import Reference
 from memetic.problem.tuning import Freedom
 from memetic.svm import cores
 
-RECIPES = (
-    ("mutate_settings", "educate"),
-    ("mutate_settings", "restart", "condense", "educate"),
-    ("crossover", "condense", "educate"),
-    ("mutate_settings", "restart", "condense"),
-    ("mutate_settings", "condense", "educate"),
-    ("mutate_rows", "educate"),
-)
-FILLING, FILLING_GENERATIONS = ("crossover", "condense", "educate"), 4
-COMPLETIONS = (("educate",), ("condense",), ())
-FOUNDERS = ((0.7, 0.7), (1.3, 0.35))  # the bar, and the factor on the full SVM's gamma
-HARDER = 10  # a founder's factor on its C
-BROOD = 2
-REACH, GAP = 1.5, 2.5  # ratios of sizes: on the way; of neighbours
-REAL_GAIN = 0.07
-PATIENCE, PATIENT_ROWS = 4, 3000
+Recipe = tuple[str, ...]  # names of operators, in order
+
+
+@dataclass(frozen=True)
+class Breeding:
+    recipes: tuple[Recipe, ...] = (
+        ("mutate_settings", "restart", "condense", "educate"),
+        ("crossover", "condense", "educate"),
+        ("mutate_settings", "restart", "condense"),
+        ("mutate_settings", "condense", "educate"),
+    )
+    founders: tuple[tuple[float, float], ...] = ((0.7, 0.7), (1.3, 0.35))  # a bar; a factor on the full SVM's gamma
+    hardening: float = 10  # a founder's factor on the full SVM's C
+    brood: int = 2  # children near the answer; more siblings gain less than more generations do
+    reach: float = 1.5  # times its size, that a child may grow to before it is pruned
+    gap: float = 2.5  # the ratio of two neighbours' sizes, past which a child is bred between them
+    filling_generations: int = 4
+    rounds: int = 6  # of education
+    educated_rows: int = 6000  # over all rounds, unless the ceiling binds; its cost also grows with the classes
+    real_gain: float = 0.12  # in the logarithm of the size, or of the gap
+    patience: int = 3  # generations without a real gain
+    patient_rows: int = 2500  # past this size, one is enough
+
+
+BREEDING = Breeding()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,136 +58,125 @@ class Guided:
     ceiling: int
     tolerance: float | None  # without one, the best that fits is sought
 
+    def leader(self, state: State) -> Individual:
+        return self._best_of(state.frontier)
+
     def best(self, state: State) -> Individual:
-        return self._best_of([self.leader(state)] + [self.full] * (len(self.full) <= self.ceiling))
+        return self._best_of([*state.frontier, self.full])
 
     def breed(self, state: State, rng: np.random.Generator) -> list[Child]:
         if not state.generation:
             return self._founders(rng)
-        count = min(BROOD, self.method.population)
+        count = min(BREEDING.brood, self.method.population) * (not self._is_stalled(state))
         turns = range(count * (state.generation - 1), count * state.generation)
-        children = [] if self._is_stalled(state) else [self._near_the_answer(state, turn, rng) for turn in turns]
+        children = [self._near_the_answer(state, turn, rng) for turn in turns]
         for low, high in self._gaps(state):
-            children.append(self._child(state, low, high, int((len(low) * len(high)) ** 0.5), FILLING, rng))
+            size = int((len(low) * len(high)) ** 0.5)
+            children.append(self._mated(state, low, high, size, ("crossover", "condense", "educate"), rng))
         return sorted(children, key=lambda child: -child.size)
 
     def adapt(self, state: State, newcomers: list[Individual]) -> None:
         """Within the tolerance, fewer rows are a gain; short of it, a smaller gap is."""
         leader = self.leader(state)
-        if self.method.population == 1:
-            state.population = [leader]
-        else:
-            state.population = sorted(tools.selNSGA2(state.frontier, self.method.population), key=len)
-        bound = leader.verdict.bound
-        error = (
-            np.log(len(leader) / len(self.reference.problem.labels)) - 10
-            if self._is_met(leader)
-            else np.log(max(bound, 0) + 0.002)
-        )
-        state.stalls = 0 if error < state.record - REAL_GAIN else state.stalls + 1
-        state.record = state.record if state.stalls else float(error)
-        # A gap falls about as the square of the size, at first.
-        factor = (max(bound, 0) / self.tolerance) ** 0.5 if self.tolerance else np.inf
-        factor = np.clip(factor, 0.5, 0.8) if self._is_met(leader) else np.clip(factor, 1.15, 2.5)
-        aim = factor * max(len(leader), state.limit * (self.tolerance is None and bound > 0.005))
+        survivors = tools.selNSGA2(state.frontier, self.method.population - 1) if self.method.population > 1 else []
+        state.population = sorted(dict.fromkeys([leader, *survivors]), key=len)
+        bound, is_met = max(leader.verdict.bound, 0), self._is_met(leader)
+        error = math.log(len(leader)) - 100 if is_met else math.log(bound + DEFAULT_TOLERANCE / 2)
+        state.stalls = 0 if error < state.record - BREEDING.real_gain else state.stalls + 1
+        state.record = state.record if state.stalls else error
+        factor = (bound / self.tolerance) ** 0.5 if self.tolerance else math.inf
+        aim = len(leader) * (np.clip(factor, 0.5, 0.8) if is_met else np.clip(factor, 1.15, 2.5))
+        if self.tolerance is None and bound > DEFAULT_TOLERANCE:
+            aim = self.ceiling
         state.limit = int(np.clip(aim, self.reference.problem.n_classes, self._largest))
+
+    def has_converged(self, state: State) -> bool:
+        return self._is_stalled(state) and not self._gaps(state)
 
     def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
         """Let the chosen subset grow as the full SVM did with the validation rows, if that brings it nearer to it."""
         svm, judge = chosen.svm, Judge(whole, protects_auc=False)
         size = min(self.ceiling, max(len(svm), len(svm) * len(whole.svm) // len(self.reference.svm)))
-        offered, reach = np.setdiff1d(whole.svm.rows, self.reference.problem.rows), min(self.ceiling, int(1.1 * size))
+        offered = np.setdiff1d(whole.svm.rows, self.reference.problem.rows)
 
-        def grown(task: tuple[tuple[str, ...], np.random.Generator]) -> tuple[float, Svm]:
-            child = Child(
-                svm.rows, svm.settings, svm, chosen.subset.bar, self._operators(task[0]), size, reach, None, offered
-            )
-            own = bring_up(whole, child, self.freedom, task[1], deadline).svm if task[0] else svm
-            return judge(own).bound if len(own) <= self.ceiling else np.inf, own
+        def grown(task: tuple[Recipe, np.random.Generator]) -> tuple[float, Svm]:
+            child = replace(self._child(svm, chosen.subset.bar, size, task[0]), offered=offered)
+            own = bring_up(whole, child, self.freedom, task[1], deadline).svm
+            return math.inf if len(own) > self.ceiling or deadline() else judge(own).bound, own
 
-        tasks = list(zip(COMPLETIONS, rng.spawn(len(COMPLETIONS)), strict=True))
-        return min(cores.each(grown, tasks), key=lambda found: found[0])[1]
-
-    def has_converged(self, state: State) -> bool:
-        return self._is_stalled(state) and not self._gaps(state)
+        outcomes = cores.each(grown, list(zip([("condense", "educate"), ("educate",)], rng.spawn(2), strict=True)))
+        bound, best = min(outcomes, key=lambda outcome: outcome[0])
+        return best if bound < math.inf and best.machine.converged >= svm.machine.converged else svm
 
     @property
     def _largest(self) -> int:
         """A subset that is nearly the full SVM is not worth a search."""
         return min(self.ceiling, max(self.reference.problem.n_classes, int(0.85 * len(self.full))))
 
-    def leader(self, state: State) -> Individual:
-        """The best but for the full SVM itself."""
-        return self._best_of([one for one in state.frontier if len(one) <= self.ceiling])
-
     def _best_of(self, members: list[Individual]) -> Individual:
-        return min(members, key=lambda one: (-np.inf if self._is_met(one) else one.verdict.bound, len(one)))
+        """The smallest that is within the tolerance or, if none fits the ceiling, the fittest that does."""
+        fitting = (one for one in members if len(one) <= self.ceiling)
+        return min(fitting, key=lambda one: (-math.inf if self._is_met(one) else one.verdict.bound, len(one)))
 
     def _is_met(self, one: Individual) -> bool:
         return self.tolerance is not None and one.verdict.bound <= self.tolerance
 
     def _is_stalled(self, state: State) -> bool:
-        """The dearer a generation, the less patience."""
-        return state.stalls >= min(PATIENCE, 1 + PATIENT_ROWS // state.limit)
+        return state.stalls >= min(BREEDING.patience, 1 + BREEDING.patient_rows // state.limit)
 
     def _founders(self, rng: np.random.Generator) -> list[Child]:
-        """Education from the candidates, for the small end, and condensation to whatever size its bar takes."""
-        problem, settings = self.reference.problem, self.reference.svm.settings
+        """Condensation to whatever size its bar takes; education from the candidates; random rows, as a floor."""
+        problem, settings, children = self.reference.problem, self.reference.svm.settings, []
         size = min(self.ceiling, max(16, 4 * problem.n_classes))
         quotas = np.full(problem.n_classes, max(1, size // (2 * problem.n_classes)))
-        rows = draw_from_each(self.candidates, quotas, rng)
-        wide = self.freedom.move(settings, HARDER**2, FOUNDERS[-1][1], 0.3)
-        children = [Child(rows, wide, None, FOUNDERS[0][0], self._operators(("educate",)), size, size)]
-        for bar, gamma in FOUNDERS[: self.method.population]:
+        for bar, gamma in BREEDING.founders[: self.method.population]:
             sure = self.reference.are_sure(bar)
-            groups = [group[sure[np.searchsorted(problem.rows, group)]] for group in problem.groups]
-            moved, reach = (
-                self.freedom.move(settings, HARDER / gamma, gamma, 0.3),
-                min(2 * self.ceiling, len(self.full)),
-            )
-            children.append(
-                Child(
-                    draw_from_each(groups, quotas, rng), moved, None, bar, self._operators(("condense",)), size, reach
-                )
-            )
+            rows = draw_from_each([g[sure[np.searchsorted(problem.rows, g)]] for g in problem.groups], quotas, rng)
+            harder = self.freedom.move(settings, BREEDING.hardening / gamma, gamma, epsilon=0.3)
+            reach = min(int(BREEDING.reach * self.ceiling), len(self.full))
+            children.append(replace(self._child(None, bar, size, ("condense",), rows, harder), reach=reach))
+        rows = draw_from_each(self.candidates, quotas, rng)
+        children.insert(0, self._child(None, bar, size, ("educate",), rows, harder))
         if self.ceiling < len(self.full):
-            children.append(Child(problem.draw(self.ceiling, rng), self.freedom.move(settings, gamma=FOUNDERS[0][1])))
+            children.append(Child(problem.draw(self.ceiling, rng), settings))
         return children
 
     def _near_the_answer(self, state: State, turn: int, rng: np.random.Generator) -> Child:
-        """The parent is the neighbour on either side of the size aimed at, or the nearer if the other is far."""
+        """The parents lie on either side of the size aimed at. Pruning keeps more than growing finds."""
         size = min(self._largest, round(state.limit * rng.uniform(1, 1.15)))
         distances = np.log([len(one) / size for one in state.population])
         order = np.argsort(np.abs(distances) * rng.uniform(0.5, 1.5, len(distances)) * np.where(distances > 0, 0.6, 1))
-        first = state.population[order[0]]
-        others = [*(state.population[at] for at in order[1:]), self.full]
+        first, *others = *(state.population[at] for at in order), self.full
         second = next((one for one in others if (len(one) > size) != (len(first) > size)), others[0])
-        return self._child(state, first, second, size, RECIPES[turn % len(RECIPES)], rng)
+        return self._mated(state, first, second, size, BREEDING.recipes[turn % len(BREEDING.recipes)], rng)
 
     def _gaps(self, state: State) -> list[tuple[Individual, Individual]]:
-        """Neighbours that are far apart both in size and in quality."""
-        members = [*(one for one in state.frontier if len(one) < len(self.full)), self.full]
-        pairs = [(a, b) for a, b in pairwise(members) if len(b) > GAP * len(a) and a.verdict.bound > 0.003]
-        return pairs if self.method.population > 1 and state.generation <= FILLING_GENERATIONS else []
+        """Neighbours that are far apart in size, unless the smaller is as good as the full SVM already."""
+        if self.method.population == 1 or state.generation > BREEDING.filling_generations:
+            return []
+        pairs = pairwise([*(one for one in state.frontier if len(one) < len(self.full)), self.full])
+        return [(a, b) for a, b in pairs if len(b) > BREEDING.gap * len(a) and a.verdict.bound > DEFAULT_TOLERANCE / 2]
 
-    def _child(
-        self,
-        state: State,
-        first: Individual,
-        second: Individual,
-        size: int,
-        recipe: tuple[str, ...],
-        rng: np.random.Generator,
+    def _mated(
+        self, state: State, first: Individual, second: Individual, size: int, recipe: Recipe, rng: np.random.Generator
     ) -> Child:
         """Mixing two subsets blindly ruins both, so the mate only offers rows, and education takes what helps."""
         sources = [np.concatenate(self.candidates)] + [state.pool] * self.method.pool
         sources += [second.svm.rows] * ("crossover" not in self.method.without and second is not self.full)
-        drawn = [rng.choice(rows, min(len(rows), size), replace=False) for rows in sources]
-        svm, offered = first.svm, np.unique(np.concatenate([state.pool[:0], *drawn]))
-        reach = int(REACH * size) if recipe[-1] == "educate" else min(self.ceiling, int(REACH * size))
-        return Child(
-            svm.rows, svm.settings, svm, first.subset.bar, self._operators(recipe), size, reach, second.subset, offered
-        )
+        offered = np.concatenate([rng.choice(rows, min(len(rows), size), replace=False) for rows in sources])
+        child = self._child(first.svm, first.subset.bar, size, recipe)
+        return replace(child, mate=second.subset, offered=np.unique(offered))
 
-    def _operators(self, recipe: tuple[str, ...]) -> tuple[Operator, ...]:
-        return tuple(OPERATORS[name] for name in recipe if name not in self.method.without)
+    def _child(self, start: Svm | None, bar: float, size: int, recipe: Recipe, rows=None, settings=None) -> Child:
+        """Education is dear for large subsets. It is skimped where it would only save rows, not errors."""
+        n_classes = self.reference.problem.n_classes
+        affordable = int(BREEDING.educated_rows / size / max(1, math.comb(n_classes, 2)) ** 0.5)
+        is_bound = size >= self.ceiling and n_classes <= MOST_EDUCATED
+        rounds = min(BREEDING.rounds, max(affordable, BREEDING.rounds // 2 * is_bound))
+        operators = tuple(OPERATORS[name] for name in recipe if name not in self.method.without)
+        reach = int(BREEDING.reach * size)
+        if size <= self.ceiling and not (rounds and OPERATORS["educate"] in operators):
+            reach = min(reach, self.ceiling)
+        rows, settings = (start.rows, start.settings) if start else (rows, settings)
+        return Child(rows, settings, start, bar, operators, size, reach, rounds=rounds, prunes=is_bound)
+MOST_EDUCATED=50

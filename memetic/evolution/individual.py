@@ -36,6 +36,8 @@ class Context:
     freedom: Freedom
     size: int  # the rows to aim at
     reach: int  # the rows that it may use on the way
+    rounds: int  # of education
+    prunes: bool  # whether education goes on until the size is reached
     mate: Subset | None  # the other parent
     offered: Array  # rows for education to consider, from the support-vector pool and the candidates
     effort: Effort
@@ -66,6 +68,8 @@ class Child:
     operators: tuple[Operator, ...] = ()
     size: int = 0
     reach: int = 0
+    rounds: int = 0
+    prunes: bool = False
     mate: Subset | None = None
     offered: Array = field(default_factory=lambda: np.empty(0, np.int64))
 

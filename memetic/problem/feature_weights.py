@@ -13,7 +13,7 @@ from memetic.problem.problem import Problem
 from memetic.svm.kernel import Kernel
 
 STEPS, RATE = 80, 0.15
-PATCH = (400, 200)  # rows to fit, and to predict
+PATCH = (400, 160)  # rows to fit, and to predict
 LEAST_RIDGE = 1e-3
 MOST_SPREAD = 1e6  # of one weighted column; past it, float32 cannot tell near rows apart
 
@@ -30,13 +30,16 @@ def learn_feature_weights(
     variance = column_variances(problem.data[problem.draw(2000, rng)]) + 1e-12
     # The logarithms of each weight, of a factor on them all, and of the ridge.
     theta = np.append(np.zeros(len(variance)), np.log([gamma**0.5, 0.3]))
+    tested = [np.flatnonzero(is_test) for _, is_test in folds]
     momentum, power = np.zeros((2, len(theta)))
     for step in range(1, STEPS + 1):
         if is_over():
             break
         weights = np.exp(theta[:-2] + theta[-2])
-        train, test = patches.cut(*folds[step % len(folds)], PATCH, weights, rng)
-        by_weight, by_ridge = _gradient(problem, train, test, weights, float(np.exp(theta[-1])))
+        is_train, is_test = folds[step % len(folds)]
+        train, test = patches.cut(patches.centre(tested[step % len(folds)], rng), is_train, is_test, PATCH, weights)
+        ridge = float(np.exp(theta[-1]))
+        by_weight, by_ridge = _gradient(problem, problem.rows[train], problem.rows[test], weights, ridge)
         slope = np.append(by_weight, [by_weight.sum(), by_ridge])
         momentum += 0.2 * (slope - momentum)
         power += 0.05 * (slope**2 - power)

@@ -19,6 +19,7 @@ from memetic.svm.settings import Settings
 from memetic.svm.solver import Effort, train, train_regression
 
 MAX_SHARPNESS = 8  # uncapped, the loss sharpens until every move looks harmful and education stalls
+AIM_SHARE = 0.5  # the rest of an aim is the given label
 AIM_SHARPNESS = 4  # of the full SVM's chances: more than is true, as the border matters most
 
 
@@ -74,7 +75,7 @@ class Logistic:
         return 1 - margins.min(axis=1)
 
     def aims(self, margins: Array) -> Array:
-        return _chances(margins, AIM_SHARPNESS)
+        return AIM_SHARE * _chances(margins, AIM_SHARPNESS)
 
     def of_rows(self, margins: Array, aims: Array) -> Array:
         odds = -self.sharpness * margins

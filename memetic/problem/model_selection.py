@@ -15,7 +15,7 @@ from memetic.problem.tuning import Freedom, Trial, tune
 from memetic.svm.settings import Settings
 
 FOLDS = 4
-PATCH, PATCHES = (1800, 600), 6  # rows to train on, and to test
+PATCH, PATCHES = (1500, 400), 8  # rows to train on, and to test
 LEAST_TESTED = 50  # rows that may choose a scaling or weights
 START_C = 4.0
 
@@ -115,11 +115,11 @@ def _trial(
     problem, splits = patches.problem, []
     labels, is_fresh = problem.labels[problem.rows], np.ones(len(problem.rows), bool)
     for is_train, is_test in (list(masks) * PATCHES)[:PATCHES]:
-        if (is_test & is_fresh).any():
+        if len(fresh := np.flatnonzero(is_test & is_fresh)):
             # A patch that has the whole training side serves the whole test side.
-            sizes = (len(is_train), len(is_test)) if is_train.sum() < 1.5 * PATCH[0] else PATCH
-            train, test = patches.cut(is_train, is_test & is_fresh, sizes, weights, rng)
-            firsts = problem.rows[is_train][np.unique(labels[is_train], return_index=True)[1]]
-            splits.append((np.union1d(train, firsts), test))
-            is_fresh[np.searchsorted(problem.rows, test)] = False
-    return Trial(problem, splits, is_over)
+            sizes = (len(is_train), len(is_test)) if is_train.sum() < 2 * PATCH[0] else PATCH
+            train, test = patches.cut(patches.centre(fresh, rng), is_train, is_test, sizes, weights)
+            firsts = np.flatnonzero(is_train)[np.unique(labels[is_train], return_index=True)[1]]
+            splits.append((problem.rows[np.union1d(train, firsts)], problem.rows[test[is_fresh[test]]]))
+            is_fresh[test] = False
+    return Trial(problem, [split for split in splits if len(split[1])], is_over)

@@ -18,7 +18,10 @@ PILOT_ROWS, SURVEYED_ROWS = 600, 10_000
 
 @dataclass(frozen=True, eq=False)
 class Patches:
-    """Cuts patches from the training side of a fold, each with the rows of the test side that lie at its heart."""
+    """Cuts patches from the training side of a fold, each with the rows of the test side that lie at its heart.
+
+    Rows are named by their place in the problem's.
+    """
 
     problem: Problem
     risks: Array  # of the problem's rows; a patch is centred on a row in proportion to it
@@ -31,22 +34,17 @@ class Patches:
     def _squares(self) -> Matrix:
         return self._X * self._X
 
-    def cut(
-        self, is_train: Array, is_test: Array, sizes: tuple[int, int], weights: Array | None, rng: np.random.Generator
-    ) -> tuple[Array, Array]:
-        """Up to `sizes` rows of each side, near a random row under the feature `weights`."""
-        metric = np.ones(self._X.shape[1], np.float32) if weights is None else (weights**2).astype(np.float32)
-        centre = self._X[[np.searchsorted(self._shares, rng.random())]].sum(axis=0)
-        distance = self._squares @ metric - 2 * (self._X @ (metric * centre))
-        train, test = (
-            _least(np.flatnonzero(side), distance, n) for side, n in zip((is_train, is_test), sizes, strict=True)
-        )
-        return self.problem.rows[train], self.problem.rows[test]
+    def centre(self, among: Array, rng: np.random.Generator) -> int:
+        totals = self.risks[among].cumsum()
+        return int(among[np.searchsorted(totals, rng.random() * totals[-1])])
 
-    @cached_property
-    def _shares(self) -> Array:
-        totals = self.risks.cumsum()
-        return totals / totals[-1]
+    def cut(
+        self, centre: int, is_train: Array, is_test: Array, sizes: tuple[int, int], weights: Array | None
+    ) -> tuple[Array, Array]:
+        """Up to `sizes` rows of each side, near `centre` under the feature `weights`."""
+        metric = np.ones(self._X.shape[1], np.float32) if weights is None else (weights**2).astype(np.float32)
+        distance = self._squares @ metric - 2 * (self._X @ (metric * self._X[[centre]].sum(axis=0)))
+        return _least(np.flatnonzero(is_train), distance, sizes[0]), _least(np.flatnonzero(is_test), distance, sizes[1])
 
 
 def survey(problem: Problem, settings: Settings, rng: np.random.Generator) -> Patches:
@@ -56,9 +54,8 @@ def survey(problem: Problem, settings: Settings, rng: np.random.Generator) -> Pa
         problem.draw(SURVEYED_ROWS, rng),
     )
     risks = np.full(len(problem.rows), 1e-12)
-    risks[np.searchsorted(problem.rows, rows)] += problem.weights[rows] * problem.loss.errors(
-        problem.margins(pilot, rows)
-    )
+    errors = problem.loss.errors(problem.margins(pilot, rows))
+    risks[np.searchsorted(problem.rows, rows)] += problem.weights[rows] * np.sqrt(errors)
     return Patches(problem, risks)
 
 

@@ -54,8 +54,8 @@ class Trial:
     def tested(self) -> Array:
         return np.concatenate([test for _, test in self.splits])
 
-    def prefers(self, risks: Array, others: Array) -> bool:
-        return is_clearly_lower(risks, LEAST_GAIN * others, self.problem.units[self.tested])
+    def prefers(self, risks: Array, others: Array, errors: float = 1.0) -> bool:
+        return is_clearly_lower(risks, LEAST_GAIN * others, self.problem.units[self.tested], errors)
 
     def risks(self, settings: Settings) -> Array:
         """Of each tested row, weighted such that their mean is the risk. Once time is up, all are huge."""
@@ -94,7 +94,7 @@ def tune(trial: Trial, start: Settings, freedom: Freedom) -> Settings:
             if trial.is_over() or failures == len(STEPS):
                 return best
             risks, known = trial.risks(moved := freedom.move(best, C, gamma)), trial.risks(best)
-            if not (risks.mean() < LEAST_GAIN * known.mean() if gamma < 1 == C else trial.prefers(risks, known)):
+            if not trial.prefers(risks, known, errors=0 if gamma < 1 == C else 2):
                 break
             best, failures = moved, 0
         failures += 1

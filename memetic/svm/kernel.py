@@ -12,11 +12,11 @@ from memetic.data.rows import PACKED_COLUMNS
 from memetic.data.types import Array, Matrix
 from memetic.svm.cores import share
 from memetic.svm.lanes import LANES
-from memetic.svm.tiles import Packed, linear_sums, pack_dense, products
+from memetic.svm.tiles import Packed, exponentiate, linear_sums, pack_dense, products
 
 KERNELS = ("linear", "poly", "rbf", "sigmoid")  # in the order of svm-train's -t
 STRETCHED = 8.0  # a column's factor, past which its differences are taken before they are squared
-BLAS_ENTRIES = 1 << 16  # of one tile there
+BLAS_ENTRIES = 1 << 19  # of one tile there
 
 
 @dataclass(frozen=True)
@@ -149,10 +149,13 @@ class Points:
 
     def _step(self, other_length: int) -> int:
         """The rows of one tile. Work is cut only between tiles, so that rounding never depends on the cuts."""
-        return LANES if self._is_packed else max(32, BLAS_ENTRIES // max(1, other_length))
+        return LANES if self._is_packed else max(192, BLAS_ENTRIES // max(1, other_length))
 
     def _plain_gram(self, points: "Points") -> Array:
-        return self.kernel.of_dots(self._dots(points), self.half_norms[:, None], points.half_norms)
+        dots = self._dots(points)
+        if self.kernel.name == "rbf" and not self.is_exact:
+            return exponentiate(np.ascontiguousarray(dots), self.half_norms, points.half_norms)
+        return self.kernel.of_dots(dots, self.half_norms[:, None], points.half_norms)
 
     def _dots(self, points: "Points") -> Array:
         return dense(self.values @ points.values.T)

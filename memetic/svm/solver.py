@@ -40,7 +40,7 @@ def train(
             converged = False
             break
         rows = np.concatenate([groups[c] for c in classes])
-        if sizes[classes].max() <= BLOCK_ROWS:
+        if len(classes) > 2 or len(rows) <= 2 * BLOCK_ROWS:
             starts = np.append(0, np.cumsum(sizes * np.isin(np.arange(n_classes), classes)))
             limits = effort.tolerance, effort.steps
             converged &= solve_pairs(_gram(points[rows]), rows, starts, pairs, cost, alpha, bias, *limits)
@@ -64,10 +64,12 @@ def train_regression(
 
 def _bundled_pairs(sizes: Array) -> Iterator[tuple[Array, Array]]:
     """Ascending classes whose rows are taken together, and the pairs among them that are solved then."""
-    small = np.flatnonzero(sizes <= BLOCK_ROWS)
-    bundle_of = np.full(len(sizes), -1)
-    bundle_of[small] = np.cumsum(sizes[small]) // BLOCK_ROWS
     pairs = np.column_stack(np.triu_indices(len(sizes), 1))
+    if sizes.sum() <= 2 * BLOCK_ROWS:
+        yield np.arange(len(sizes)), pairs
+        return
+    small, bundle_of = np.flatnonzero(sizes <= BLOCK_ROWS), np.full(len(sizes), -1)
+    bundle_of[small] = np.cumsum(sizes[small]) // BLOCK_ROWS
     pending = (bundle_of[pairs] >= 0).all(axis=1)
     yield from ((pair, pair[None]) for pair in pairs[~pending])
     bundles = np.unique(bundle_of[small])

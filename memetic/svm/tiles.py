@@ -12,8 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from memetic.data.compiled import compiled
+from memetic.data.compiled import compiled, vectorized
 from memetic.data.types import Array
+from memetic.svm.fastmath import exp32
 from memetic.svm.lanes import HOLDS_TWO, LANES, add_to_exponent, load, maximum, minimum, store
 
 Packed = tuple[Array, Array, Array]  # float32 values, their uint32 columns, and where each row's start
@@ -57,6 +58,16 @@ def linear_sums(
             total += values[entry] * normal[columns[entry]]
         sums[i] = total
     return sums
+
+
+@vectorized
+def exponentiate(dots: Array, half_norms: Array, other_half_norms: Array) -> Array:
+    """Turn the dot products of embedded rows into RBF values, in place."""
+    for i in range(len(dots)):
+        line, own = dots[i], half_norms[i]
+        for j in range(len(line)):
+            line[j] = exp32(min(line[j] - own - other_half_norms[j], np.float32(0)))
+    return dots
 
 
 @compiled

@@ -1,6 +1,5 @@
 """Education by move prediction: move a batch of rows, retrain, and keep the outcome if the loss fell."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,21 +8,20 @@ from memetic.evolution.individual import Context, Subset
 from memetic.evolution.operators.draft import Draft, open_draft
 from memetic.evolution.operators.moves import choose_moves, forecast_moves
 
-ROUNDS, MOST_FAILURES = 6, 3
-PAIR_ROUNDS = 1200  # moves are predicted for one pair of classes at a time, so many classes get fewer rounds
+MOST_FAILURES = 3
 PRUNED_SHARE = 0.15  # in one round
 
 
 def educate(subset: Subset, context: Context) -> Subset:
     """Grow or prune the subset to its size, and swap rows there."""
-    rounds = min(ROUNDS, PAIR_ROUNDS // max(1, math.comb(context.problem.n_classes, 2)))
+    rounds = context.rounds
     if not rounds or context.effort.is_over():
         return subset
     draft, size = open_draft(subset.svm, context), context.size
     offered = np.flatnonzero(np.isin(draft.working.rows, context.offered))
     batch = max(4, min(len(draft) // 4, max(len(draft) // 10, abs(size - len(draft)))))
     barred, failures = offered[:0], 0
-    while (rounds > 0 or len(draft) > size) and failures < MOST_FAILURES and not context.effort.is_over():
+    while (rounds > 0 or (context.prunes and len(draft) > size)) and failures < MOST_FAILURES and not context.effort.is_over():
         forecast = forecast_moves(draft, offered, barred, context.rng)
         moves = choose_moves(draft, forecast, batch, max(size, int((1 - PRUNED_SHARE) * len(draft))))
         trial, rounds = draft.after(moves) if len(moves) else draft, rounds - 1
