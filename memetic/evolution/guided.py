@@ -20,6 +20,7 @@ from memetic.problem.problem import Svm
 from memetic.problem.reference import Reference
 from memetic.problem.tuning import Freedom
 from memetic.svm import cores
+from memetic.svm.settings import Settings
 
 Recipe = tuple[str, ...]  # names of operators, in order
 
@@ -40,6 +41,7 @@ class Breeding:
     filling_generations: int = 4
     rounds: int = 6  # of education
     educated_rows: int = 6000  # over all rounds, unless the ceiling binds; its cost also grows with the classes
+    educated_classes: int = 50  # past these, not even then
     real_gain: float = 0.12  # in the logarithm of the size, or of the gap
     patience: int = 3  # generations without a real gain
     patient_rows: int = 2500  # past this size, one is enough
@@ -100,13 +102,15 @@ class Guided:
         offered = np.setdiff1d(whole.svm.rows, self.reference.problem.rows)
 
         def grown(task: tuple[Recipe, np.random.Generator]) -> tuple[float, Svm]:
-            child = replace(self._child(svm, chosen.subset.bar, size, task[0]), offered=offered)
+            child = replace(
+                self._child(svm.rows, svm.settings, chosen.subset.bar, size, task[0]), start=svm, offered=offered
+            )
             own = bring_up(whole, child, self.freedom, task[1], deadline).svm
             return math.inf if len(own) > self.ceiling or deadline() else judge(own).bound, own
 
-        outcomes = cores.each(grown, list(zip([("condense", "educate"), ("educate",)], rng.spawn(2), strict=True)))
+        outcomes = cores.each(grown, list(zip([("condense", "educate"), ("educate",), ()], rng.spawn(3), strict=True)))
         bound, best = min(outcomes, key=lambda outcome: outcome[0])
-        return best if bound < math.inf and best.machine.converged >= svm.machine.converged else svm
+        return best if bound < math.inf else svm
 
     @property
     def _largest(self) -> int:
@@ -134,9 +138,9 @@ class Guided:
             rows = draw_from_each([g[sure[np.searchsorted(problem.rows, g)]] for g in problem.groups], quotas, rng)
             harder = self.freedom.move(settings, BREEDING.hardening / gamma, gamma, epsilon=0.3)
             reach = min(int(BREEDING.reach * self.ceiling), len(self.full))
-            children.append(replace(self._child(None, bar, size, ("condense",), rows, harder), reach=reach))
+            children.append(replace(self._child(rows, harder, bar, size, ("condense",)), reach=reach))
         rows = draw_from_each(self.candidates, quotas, rng)
-        children.insert(0, self._child(None, bar, size, ("educate",), rows, harder))
+        children.insert(0, self._child(rows, harder, bar, size, ("educate",)))
         if self.ceiling < len(self.full):
             children.append(Child(problem.draw(self.ceiling, rng), settings))
         return children
@@ -164,19 +168,17 @@ class Guided:
         sources = [np.concatenate(self.candidates)] + [state.pool] * self.method.pool
         sources += [second.svm.rows] * ("crossover" not in self.method.without and second is not self.full)
         offered = np.concatenate([rng.choice(rows, min(len(rows), size), replace=False) for rows in sources])
-        child = self._child(first.svm, first.subset.bar, size, recipe)
-        return replace(child, mate=second.subset, offered=np.unique(offered))
+        child = self._child(first.svm.rows, first.svm.settings, first.subset.bar, size, recipe)
+        return replace(child, start=first.svm, mate=second.subset, offered=np.unique(offered))
 
-    def _child(self, start: Svm | None, bar: float, size: int, recipe: Recipe, rows=None, settings=None) -> Child:
+    def _child(self, rows: Array, settings: Settings, bar: float, size: int, recipe: Recipe) -> Child:
         """Education is dear for large subsets. It is skimped where it would only save rows, not errors."""
         n_classes = self.reference.problem.n_classes
         affordable = int(BREEDING.educated_rows / size / max(1, math.comb(n_classes, 2)) ** 0.5)
-        is_bound = size >= self.ceiling and n_classes <= MOST_EDUCATED
+        is_bound = size >= self.ceiling and n_classes <= BREEDING.educated_classes
         rounds = min(BREEDING.rounds, max(affordable, BREEDING.rounds // 2 * is_bound))
         operators = tuple(OPERATORS[name] for name in recipe if name not in self.method.without)
         reach = int(BREEDING.reach * size)
         if size <= self.ceiling and not (rounds and OPERATORS["educate"] in operators):
             reach = min(reach, self.ceiling)
-        rows, settings = (start.rows, start.settings) if start else (rows, settings)
-        return Child(rows, settings, start, bar, operators, size, reach, rounds=rounds, prunes=is_bound)
-MOST_EDUCATED=50
+        return Child(rows, settings, None, bar, operators, size, reach, rounds=rounds, prunes=is_bound)

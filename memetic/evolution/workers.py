@@ -51,7 +51,16 @@ def bring_up(
     """An operator that the deadline cuts short in a solve has no effect."""
     svm = reference.problem.fit(child.rows, child.settings, Effort(TOLERANCE, STEPS), child.start)
     context = Context(
-        reference, freedom, child.size, child.reach, child.rounds, child.prunes, child.mate, child.offered, Effort(TOLERANCE, STEPS, deadline), rng
+        reference,
+        freedom,
+        child.size,
+        child.reach,
+        child.rounds,
+        child.prunes,
+        child.mate,
+        child.offered,
+        Effort(TOLERANCE, STEPS, deadline),
+        rng,
     )
     subset = Subset(svm.support() if child.operators else svm, child.bar)
     for operator in child.operators:

@@ -1,5 +1,6 @@
 """The one tuner of C and gamma."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,7 +22,7 @@ STEPS = (
     (4, 1 / 2),
 )  # on C and gamma; along the last, one makes up for the other
 MOST_STEPS = 6
-LEAST_GAIN = 0.998  # the share of the risk that may remain
+LEAST_GAIN = 0.999  # the share of the risk that may remain
 EFFORT = Effort(tolerance=0.05, steps=20)  # settings that need more would be slow on all rows too
 
 
@@ -87,15 +88,19 @@ class Trial:
 
 
 def tune(trial: Trial, start: Settings, freedom: Freedom) -> Settings:
-    """Walk a grid downhill. A step needs a clear gain; but any will do for a wider kernel, which needs fewer rows."""
-    best, failures = start, 0
+    """Walk a grid downhill. Of the settings seen, take the widest kernel that the best does not clearly beat.
+
+    A wider kernel needs fewer rows, and carries over better to rows that are a little different.
+    """
+    best, seen, failures = start, [start], 0
     for C, gamma in STEPS * MOST_STEPS:
         for _ in range(MOST_STEPS):
             if trial.is_over() or failures == len(STEPS):
-                return best
-            risks, known = trial.risks(moved := freedom.move(best, C, gamma)), trial.risks(best)
-            if not trial.prefers(risks, known, errors=0 if gamma < 1 == C else 2):
                 break
-            best, failures = moved, 0
-        failures += 1
-    return best
+            seen.append(freedom.move(best, C, gamma))
+            if not trial.prefers(trial.risks(seen[-1]), trial.risks(best), errors=0):
+                break
+            best, failures = seen[-1], 0
+        failures = min(failures + 1, len(STEPS))
+    as_good = (one for one in seen if one is best or not trial.prefers(trial.risks(best), trial.risks(one)))
+    return min(as_good, key=lambda one: (round(math.log2(one.kernel.gamma), 1), trial.risks(one).mean()))

@@ -21,6 +21,7 @@ Packed = tuple[Array, Array, Array]  # float32 values, their uint32 columns, and
 Shape = tuple[int, int, float, int]  # the kernel's number in LIBSVM, degree, coef0, and the stretched columns' count
 
 POLY, RBF, SIGMOID = 1, 2, 3
+SUMMED_ROWS = 128  # in float32, before a sum moves to float64: the terms of a large SVM nearly cancel
 LOG2_E = 1.4426950408889634
 ROUNDER = 1.5 * 2**23  # adding this leaves a float32's nearest whole number in its low bits
 
@@ -112,6 +113,7 @@ def products(
         longest = max(longest, starts[row + 1] - starts[row])
     place = np.zeros(n_columns, np.uint32)  # of each column in `spread`, whose first run stays zero
     spread, sums, scratch = _aligned(1 + min(n_columns, LANES * longest)), _aligned(len(out) * is_summed), _aligned(3)
+    totals = np.zeros(len(out) * is_summed * LANES)
     spread[:LANES], sums[:], scratch[:] = 0, 0, 0
     zero, unit = load(spread, 0), np.float32(LOG2_E if kind == RBF else 1)  # RBF exponents are kept in base 2
     pull = np.float32(unit * (kind == RBF))  # of a basis row's norm on its sums, which start from it
@@ -175,10 +177,15 @@ def products(
                 for i in range(width):
                     out[j, np.uint64(i0 + i)] = scratch[np.uint64(LANES + i)]
 
+            if is_summed and (j % SUMMED_ROWS == SUMMED_ROWS - 1 or j == len(basis_rows) - 1):
+                for lane in range(np.uint64(len(totals))):
+                    totals[lane] += sums[lane]
+                    sums[lane] = 0
+
         for c in range(len(out) * is_summed):
             for i in range(width):
-                out[c, np.uint64(i0 + i)] = sums[np.uint64(c * LANES + i)]
-            store(sums, c * LANES, zero)
+                out[c, np.uint64(i0 + i)] = totals[np.uint64(c * LANES + i)]
+        totals[:] = 0
         if n_columns > LANES:
             for row in point_rows[i0 : i0 + width]:
                 for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):

@@ -21,7 +21,11 @@ def educate(subset: Subset, context: Context) -> Subset:
     offered = np.flatnonzero(np.isin(draft.working.rows, context.offered))
     batch = max(4, min(len(draft) // 4, max(len(draft) // 10, abs(size - len(draft)))))
     barred, failures = offered[:0], 0
-    while (rounds > 0 or (context.prunes and len(draft) > size)) and failures < MOST_FAILURES and not context.effort.is_over():
+    while (
+        (rounds > 0 or (context.prunes and len(draft) > size))
+        and failures < MOST_FAILURES
+        and not context.effort.is_over()
+    ):
         forecast = forecast_moves(draft, offered, barred, context.rng)
         moves = choose_moves(draft, forecast, batch, max(size, int((1 - PRUNED_SHARE) * len(draft))))
         trial, rounds = draft.after(moves) if len(moves) else draft, rounds - 1
