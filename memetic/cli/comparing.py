@@ -3,7 +3,8 @@
 import sys
 from argparse import Namespace
 from contextlib import AbstractContextManager
-from dataclasses import astuple, fields, replace
+from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 from memetic.cli.flags import default_folder
@@ -14,7 +15,6 @@ from memetic.cli.terminal import indented, printable, quote, show, table
 from memetic.comparison import wording
 from memetic.comparison.compare import compare_methods
 from memetic.comparison.journal import KIND
-from memetic.comparison.outcome import Outcome
 from memetic.comparison.result import Comparison
 from memetic.data.dataset import Dataset
 from memetic.data.spreadsheet import write_csv
@@ -71,6 +71,7 @@ def _run(args: Namespace, data: Dataset, test: Dataset | None, folder: OutputFol
         groups=data.groups,
         times=data.times,
         split=args.split or "auto",
+        task=data.schema.task,
         methods=args.methods,
         sizes=args.sizes,
         max_size=args.max_size,
@@ -85,7 +86,7 @@ def _run(args: Namespace, data: Dataset, test: Dataset | None, folder: OutputFol
 
 def _write(comparison: Comparison, data: Dataset, title: str, folder: OutputFolder) -> None:
     with (folder.stage / RESULTS).open("w", encoding="utf-8", newline="") as file:
-        write_csv(file, [[field.name for field in fields(Outcome)], *map(astuple, comparison.outcomes)])
+        write_csv(file, [comparison.fields, *map(attrgetter(*comparison.fields), comparison.outcomes)])
     names, spell = data.schema.feature_names, data.schema.spell
     page = comparison_page(
         comparison, data.X, data.y, title=title, feature_names=names, positions=data.positions, spell=spell
@@ -95,10 +96,11 @@ def _write(comparison: Comparison, data: Dataset, title: str, folder: OutputFold
 
 
 def _summary(comparison: Comparison, notices: list[str], folder: Path) -> list[list[str]]:
-    tests = wording.tests_table(comparison, "accuracy")
+    tests = wording.tests_table(comparison, comparison.score)
+    name = wording.SCORE_NAMES[comparison.score].capitalize()
     return [
         ["On test rows: mean ±standard deviation", *indented(table(wording.results_table(comparison)))],
-        ["Accuracy: two-tailed Wilcoxon tests", *indented(table(tests))] if tests[1:] else [],
+        [f"{name}: two-tailed Wilcoxon tests", *indented(table(tests))] if tests[1:] else [],
         ["Notes", *indented(wording.remarks(comparison) + notices)],
         [comparison.verdict],
         [f"Wrote {RESULTS} and {PAGE} to {quote(folder)}"],

@@ -31,6 +31,7 @@ def compare_methods(
     groups: Any = None,
     times: Any = None,
     split: str = "auto",
+    task: str = "auto",
     methods: Iterable[str | tuple[str, Method]] = (),
     sizes: Iterable[int] = (),
     max_size: int | None = None,
@@ -45,7 +46,7 @@ def compare_methods(
 
     Parameters
     ----------
-    X, y, groups, times, split : as for `select_subset`.
+    X, y, groups, times, split, task : as for `select_subset`.
     test : `(X_test, y_test)`, used only to score. Left out, each repeat sets aside another quarter of the rows.
     methods : names from `memetic.comparison.methods.DESCRIPTIONS`, "all", or pairs `(name, Method)` for ablations.
         They add to "guided", "random" and "full"; but if "guided" is among them, they are the whole list.
@@ -68,7 +69,8 @@ def compare_methods(
     ['guided', 'random', 'full']
     """
     methods = [methods] if isinstance(methods, str) else list(methods)
-    names, data = line_up(methods), check_labelled(X, y, groups, times, split, task="classification")
+    data = check_labelled(X, y, groups, times, split, task=task)
+    names = line_up(methods, data.task)
     points = _checked_sizes(list(sizes), max_size, data)
     require_positive("repeats", repeats, Integral, optional=False)
     require_jobs(n_jobs)
@@ -83,16 +85,18 @@ def compare_methods(
         journal.skips.pop(("full", None), None)
 
     ties = data.groups, data.times, split == "random"
-    training = Training(data.X, data.labels, data.classes, effective_n_jobs(n_jobs), *ties)
+    training = Training(data.X, data.labels, data.classes, effective_n_jobs(n_jobs), *ties, data.targets)
     contest = Contest(names, points, max_size, repeats, "full" in methods, journal, callback or (lambda _: None))
+    given = (unseen.X, unseen.labels if unseen.targets is None else unseen.targets) if unseen else None
     with one_blas_thread(), threadpool_limits(training.threads, "openmp"):
         for number in range(repeats):
-            contest.run(Repeat(training, (unseen.X, unseen.labels) if unseen else None, seed, number))
+            contest.run(Repeat(training, given, seed, number))
     n_test_rows = None if unseen is None else len(unseen.labels)
     kind = "test" if unseen else "time" if training.splitter.moments is not None else training.splitter.kind
     return Comparison(
-        *contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example, kind, data.notices
-    )
+        *contest.records(), points, repeats, len(training), n_test_rows, seed, contest.example, kind, data.notices,
+        data.task,
+    )  # fmt: skip
 
 
 def _checked_sizes(sizes: list[int], max_size: int | None, data: Labelled) -> list[int | None]:

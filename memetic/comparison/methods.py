@@ -24,19 +24,23 @@ DESCRIPTIONS = {
 }
 OURS = ("guided", "guided-model")
 UNSIZED = ("full", "forest")
+FOR_CLASSES = ("pca2ma", "masvm", "gasvm", "nearest-enemy")
 
 
-def line_up(methods: "Iterable[str | tuple[str, Method]]") -> "dict[str, Method | None]":
+def line_up(methods: "Iterable[str | tuple[str, Method]]", task: str = "classification") -> "dict[str, Method | None]":
     """The names to run, ours first, each with its configuration if the caller gave one.
 
     `methods` add to guided, random and full; but if they name guided, they are the whole list.
     """
     named: dict[str, Method | None] = {}
+    fitting = [name for name in DESCRIPTIONS if task != "regression" or name not in FOR_CLASSES]
     for method in methods:
         if isinstance(method, str):
             if method not in (*DESCRIPTIONS, "all"):
                 raise InputError(f"there is no method {method!r}; choose from {', '.join(DESCRIPTIONS)}, or all")
-            named |= dict.fromkeys(DESCRIPTIONS if method == "all" else [method])
+            if method not in (*fitting, "all"):
+                raise InputError(f"the method {method!r} is for classes, and this is a regression")
+            named |= dict.fromkeys(fitting if method == "all" else [method])
         elif not (isinstance(method, tuple) and len(method) == 2 and isinstance(method[0], str)):
             raise InputError(f"a method is a name or a pair (name, Method), not {method!r}")
         elif method[0] in DESCRIPTIONS or method[0] in named:

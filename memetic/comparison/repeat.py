@@ -27,7 +27,7 @@ TEST_FOLDS = 4  # one of which is the test rows
 SIZED_RIVALS = {"random": random_rows, "kmeans": kmeans_rows, "nearest-enemy": nearest_enemy_rows, "nystroem": nystroem}
 WARM_UP_ROWS = 600
 
-Test = tuple[Matrix, Array]  # unscaled rows, and their positions in `classes`
+Test = tuple[Matrix, Array]  # unscaled rows, and their `Training.y`
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +61,7 @@ class Repeat:
         """Compile or load the kernels, so that the first timed run does not pay for that."""
         data = self.training
         rows = data.draw(WARM_UP_ROWS, self._rng("warm-up"), np.flatnonzero(data.labels < 3))
-        select_subset(
-            data.X[rows], data.labels[rows], max_size=10, task="classification", report=False, random_state=0, n_jobs=1
-        )
+        select_subset(data.X[rows], data.y[rows], max_size=10, task=data.task, report=False, random_state=0, n_jobs=1)
 
     def run_guided(self, size: int | None, max_size: int | None) -> tuple[Selection, Outcome, Outcome]:
         """The default method's selection, and the outcomes of its rows and of its model."""
@@ -98,10 +96,11 @@ class Repeat:
 
     def _select(self, method: str | Method, max_size: int | None) -> Selection:
         data, seed = self.training, int(self._rng("selection").integers(2**31))
-        y, split = data.classes[data.labels], "random" if data.is_random else "auto"
+        y = data.classes[data.labels] if data.targets is None else data.targets
+        split = "random" if data.is_random else "auto"
         return select_subset(
             data.X, y, method=method, max_size=max_size, report=False, random_state=seed, n_jobs=data.threads,
-            groups=data.group_ids, times=data.times, split=split, task="classification",
+            groups=data.group_ids, times=data.times, split=split, task=data.task,
         )  # fmt: skip
 
     def _evolved(self, method: Method, count: int, rng: np.random.Generator) -> Entry:
@@ -115,12 +114,13 @@ class Repeat:
 
     def _score(self, name: str, size: int | None, entry: Entry, seconds: float) -> Outcome:
         rows = np.flatnonzero(self.is_test)
-        X, labels = self.given_test or (self.data.X[rows], self.data.labels[rows])
-        scores = scores_of(entry.voter, entry.scaler.apply(X), labels)
-        kernel, C, gamma = map(entry.params.get, ("kernel", "C", "gamma"))
+        X, y = self.given_test or (self.data.X[rows], self.data.y[rows])
+        scores = vars(scores_of(entry.voter, entry.scaler.apply(X), y))
+        accuracy, auc, balanced, r2, rmse, mae = map(scores.get, ("accuracy", "auc", "balanced", "r2", "rmse", "mae"))
+        kernel, C, gamma, epsilon = map(entry.params.get, ("kernel", "C", "gamma", "epsilon"))
         return Outcome(
-            name, self.number, size, entry.rows, entry.support_vectors, scores.accuracy, scores.auc, scores.balanced,
-            seconds, entry.fit_seconds, kernel, C, None if kernel == "linear" else gamma,
+            name, self.number, size, entry.rows, entry.support_vectors, accuracy, auc, balanced,
+            seconds, entry.fit_seconds, kernel, C, None if kernel == "linear" else gamma, epsilon, r2, rmse, mae,
         )  # fmt: skip
 
     def _rng(self, purpose: str) -> np.random.Generator:

@@ -1,12 +1,12 @@
 """What a comparison returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
 from memetic.comparison.methods import OURS, UNSIZED
-from memetic.comparison.outcome import Outcome, Skip
+from memetic.comparison.outcome import OWN_FIELDS, Outcome, Skip
 from memetic.comparison.significance import LEVEL, holm, repeats_needed, wilcoxon
 from memetic.comparison.wording import SCORE_NAMES, verdict
 from memetic.data.types import Array
@@ -54,6 +54,7 @@ class Comparison:
     seed : repeats the comparison.
     example : the first selection made at the last size; None if a checkpoint held them all.
     split : how the test rows were set apart: "test" if they were given, or "random", "group" or "time".
+    task : "classification" or "regression".
     """
 
     outcomes: list[Outcome]
@@ -66,6 +67,18 @@ class Comparison:
     example: Example | None = None
     split: str = "random"
     notices: tuple[str, ...] = ()  # on how a frame was encoded
+    task: str = "classification"
+
+    @property
+    def score(self) -> str:
+        """The one that the verdict is on."""
+        return OWN_FIELDS[self.task][0]
+
+    @property
+    def fields(self) -> list[str]:
+        """Those of `Outcome` that this task fills."""
+        foreign = [name for task, names in OWN_FIELDS.items() if task != self.task for name in names]
+        return [field.name for field in fields(Outcome) if field.name not in foreign]
 
     @property
     def methods(self) -> list[str]:
@@ -73,7 +86,7 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
-        """One sentence on the default method's test accuracy, at the largest size."""
+        """One sentence on the default method's test accuracy or R², at the largest size."""
         return verdict(self)
 
     def values(self, method: str, field: str, size: int | None = None) -> Array:

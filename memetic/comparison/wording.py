@@ -10,7 +10,7 @@ from memetic.data.types import Array
 if TYPE_CHECKING:
     from memetic.comparison.result import Comparison, PairedTest
 
-SCORE_NAMES = {"accuracy": "accuracy", "auc": "AUC", "balanced_accuracy": "balanced accuracy"}
+SCORE_NAMES = {"accuracy": "accuracy", "auc": "AUC", "balanced_accuracy": "balanced accuracy", "r2": "R²"}
 RIVAL_NAMES = {"random": "random sampling", "full": "the full SVM", "forest": "the forest"}
 STANDINGS = {
     "ahead": "significantly ahead of",
@@ -22,6 +22,9 @@ COLUMNS = {
     "accuracy": ("accuracy", ".4f"),
     "auc": ("AUC", ".4f"),
     "balanced_accuracy": ("balanced", ".4f"),
+    "r2": ("R²", ".4f"),
+    "rmse": ("RMSE", ".4g"),
+    "mae": ("MAE", ".4g"),
     "support_vectors": ("support vectors", ",.0f"),
     "seconds": ("seconds", ",.2f"),
     "fit_seconds": ("last fit", ",.3f"),
@@ -29,17 +32,18 @@ COLUMNS = {
 
 
 def verdict(comparison: "Comparison") -> str:
-    size = comparison.sizes[-1]
-    rows, accuracy = (comparison.values("guided", field, size) for field in ("rows", "accuracy"))
+    size, score = comparison.sizes[-1], comparison.score
+    form = ".2%" if score == "accuracy" else ".4f"
+    rows, ours = (comparison.values("guided", field, size) for field in ("rows", score))
     count = f"{'about ' * int(np.ptp(rows) > 0)}{rows.mean():,.0f}"
     allowance = f" of the {size:,} allowed" if size and rows.min() < size else ""
-    opening = f"With {count} rows{allowance}, selection reaches {accuracy.mean():.2%} test accuracy"
-    tests = [t for t in comparison.tests if (t.ours, t.score, t.size) == ("guided", "accuracy", size)]
+    opening = f"With {count} rows{allowance}, selection reaches {ours.mean():{form}} test {SCORE_NAMES[score]}"
+    tests = [t for t in comparison.tests if (t.ours, t.score, t.size) == ("guided", score, size)]
     if not tests:
         return f"{opening}; no rival was run."
 
     def named(test: "PairedTest") -> str:
-        return f"{RIVAL_NAMES.get(test.rival, test.rival)} ({accuracy.mean() - test.difference:.2%})"
+        return f"{RIVAL_NAMES.get(test.rival, test.rival)} ({ours.mean() - test.difference:{form}})"
 
     standings: dict[str, list[str]] = {}
     for test in tests:
@@ -69,8 +73,9 @@ def results_table(comparison: "Comparison") -> list[list[str]]:
     """A header, then each method's means and standard deviations over the repeats."""
     runs = dict.fromkeys((outcome.method, outcome.size) for outcome in comparison.outcomes)
     ordered = sorted(runs, key=lambda run: (run[0] in UNSIZED, run[1] or 0))
-    return [["method", *(name for name, _ in COLUMNS.values())]] + [
-        [label(method, size), *(_spread(comparison.values(method, f, size), form) for f, (_, form) in COLUMNS.items())]
+    columns = {field: column for field, column in COLUMNS.items() if field in comparison.fields}
+    return [["method", *(name for name, _ in columns.values())]] + [
+        [label(method, size), *(_spread(comparison.values(method, f, size), form) for f, (_, form) in columns.items())]
         for method, size in ordered
     ]
 

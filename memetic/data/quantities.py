@@ -16,6 +16,7 @@ from memetic.data.types import Array, Matrix
 
 DRAWN_ROWS, POOL_ROWS, PROBES = 100_000, 5000, 800
 MANY_CLASSES = 100  # where the rows show nothing, more values than this are a quantity
+WILD_GAP, WILD_SHARE, SENTINEL_SHARE = 10, 0.01, 0.1
 
 
 def as_targets(y: Any) -> Array:
@@ -38,6 +39,19 @@ def require_spread(targets: Array) -> None:
     if targets.min() == targets.max():
         rows = "there is only 1 sample" if len(targets) == 1 else f"every row has the target {targets[0]:g}"
         raise InputError(f"{rows}, and a regression needs targets that differ")
+
+
+def are_wild(targets: Array) -> Array:
+    """Mark the few targets, or the one value such as -9999, that a gap of many times the others' range sets apart."""
+    ordered, count = np.sort(targets), int(SENTINEL_SHARE * len(targets))
+    few, limits = max(1, WILD_SHARE * len(targets)), []
+    for rising in (ordered, -ordered[::-1]):
+        last = np.arange(len(rising) - count - 1, len(rising) - 1)  # the places of the highest that may be tame
+        reach = rising[last] - rising[count]
+        is_gap = (rising[last + 1] - rising[last] > WILD_GAP * reach) & (reach > 0)
+        is_gap &= (len(rising) - 1 - last <= few) | (rising[last + 1] == rising[-1])
+        limits.append(rising[last[is_gap]].min(initial=np.inf))
+    return (targets > limits[0]) | (-targets > limits[1])
 
 
 def may_be_quantity(y: Any) -> bool:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -87,7 +88,18 @@ class Trial:
         return problem.loss.calibrated(margins, weights).risks(margins) * weights / weights.mean()
 
 
-def tune(trial: Trial, start: Settings, freedom: Freedom) -> Settings:
+class Tried(Protocol):
+    """The part of `Trial` that tuning uses."""
+
+    @property
+    def is_over(self) -> Callable[[], bool]: ...
+
+    def prefers(self, risks: Array, others: Array, errors: float = ...) -> bool: ...
+
+    def risks(self, settings: Settings) -> Array: ...
+
+
+def tune(trial: Tried, start: Settings, freedom: Freedom) -> Settings:
     """Walk a grid downhill. Of the settings seen, take the widest kernel that the best does not clearly beat.
 
     A wider kernel needs fewer rows, and carries over better to rows that are a little different.

@@ -40,7 +40,7 @@ def comparison_page(
     """A self-contained HTML page on a comparison of `X` and `y`. The keywords are those of `selection_page`."""
     header, *rows = wording.results_table(comparison)
     cards = [card("Results on test rows", table(header, rows), RESULTS_CAPTION, wide=True)]
-    cards += [chart_card(curves, large=True)] if (curves := learning_chart(comparison)) else []
+    cards += [chart_card(curves, large=True)] if (curves := learning_chart(comparison, comparison.score)) else []
     charts = [*(scores_chart(comparison, score) for score in wording.SCORE_NAMES), times_chart(comparison)]
     cards += [*(chart_card(chart) for chart in charts if chart), *_tests(comparison), _methods(comparison)]
     if example := comparison.example:
@@ -56,8 +56,8 @@ def _tests(comparison: Comparison) -> list[Element]:
     cards = []
     for score, name in wording.SCORE_NAMES.items():
         header, *rows = wording.tests_table(comparison, score)
-        if rows and score == "accuracy":
-            cards.append(card("Are the differences in accuracy real?", table(header, rows), TESTS_CAPTION, wide=True))
+        if rows and score == comparison.score:
+            cards.append(card(f"Are the differences in {name} real?", table(header, rows), TESTS_CAPTION, wide=True))
         elif rows:
             cards[0].append(tag("details", tag("summary", f"The same for {name}"), table(header, rows)))
     return cards

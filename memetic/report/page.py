@@ -54,6 +54,8 @@ def selection_cards(
         charts.frontier_chart(selection),
         charts.influence_chart(selection, feature_names),
         charts.roc_chart(selection),
+        charts.predictions_chart(selection),
+        charts.residuals_chart(selection),
         charts.classes_chart(selection, spell),
     ]
     search = [
@@ -101,6 +103,7 @@ def _suspects(selection: Selection, positions: Array | None, spell: Spell) -> El
     if not len(suspects.indices):
         return card("Suspect rows", None, f"None {examined} looks mislabelled.")
     parts = (suspects.indices, suspects.given, suspects.suggested, suspects.scores)
+    spell = spell if len(selection.classes) else "{:.6g}".format
     rows = [
         (str(row if positions is None else positions[row]), spell(given), spell(suggested), f"{score:.3f}")
         for row, given, suggested, score in zip(*(part[:MOST_SUSPECTS].tolist() for part in parts), strict=True)

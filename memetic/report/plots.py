@@ -35,6 +35,16 @@ def plot_roc(result: Selection, ax: Axes | None = None) -> Axes:
     return draw(_given(selection_charts.roc_chart(result), lack), ax)
 
 
+def plot_predictions(result: Selection, ax: Axes | None = None) -> Axes:
+    """A regression's predicted values against the true ones, on unseen rows."""
+    return draw(_given(selection_charts.predictions_chart(result), "this takes a regression with a report"), ax)
+
+
+def plot_residuals(result: Selection, ax: Axes | None = None) -> Axes:
+    """A regression's errors on unseen rows against its predicted values, with the 90% interval."""
+    return draw(_given(selection_charts.residuals_chart(result), "this takes a regression with a report"), ax)
+
+
 def plot_classes(result: Selection, ax: Axes | None = None) -> Axes:
     """Each class's share of all rows, and of the chosen rows."""
     return draw(_given(selection_charts.classes_chart(result), "a regression has no classes"), ax)
@@ -65,9 +75,11 @@ def plot_subset(
     return draw(data_chart(result, result.encode(X), y, names), ax)
 
 
-def plot_scores(result: Comparison, ax: Axes | None = None, *, score: str = "accuracy") -> Axes:
-    """Each method's "accuracy", "auc" or "balanced_accuracy" on test rows in each repeat, at the largest size."""
-    return draw(_given(comparison_charts.scores_chart(result, score), "the test rows gave no such score"), ax)
+def plot_scores(result: Comparison, ax: Axes | None = None, *, score: str | None = None) -> Axes:
+    """Each method's "accuracy", "auc", "balanced_accuracy" or "r2" on test rows in each repeat, at the largest size."""
+    return draw(
+        _given(comparison_charts.scores_chart(result, score or result.score), "the test rows gave no such score"), ax
+    )
 
 
 def plot_times(result: Comparison, ax: Axes | None = None) -> Axes:
@@ -75,10 +87,10 @@ def plot_times(result: Comparison, ax: Axes | None = None) -> Axes:
     return draw(_given(comparison_charts.times_chart(result), "this comparison has no runs"), ax)
 
 
-def plot_learning_curves(result: Comparison, ax: Axes | None = None, *, score: str = "accuracy") -> Axes:
+def plot_learning_curves(result: Comparison, ax: Axes | None = None, *, score: str | None = None) -> Axes:
     """Each method's mean test score by size."""
     lack = "learning curves take a comparison with sizes, and test rows that give the score"
-    return draw(_given(comparison_charts.learning_chart(result, score), lack), ax)
+    return draw(_given(comparison_charts.learning_chart(result, score or result.score), lack), ax)
 
 
 def _given(chart: Chart | None, lack: str) -> Chart:

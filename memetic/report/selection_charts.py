@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from memetic.report.chart import BLUE, GREEN, GREY, INK, ORANGE, Axis, Chart, Dots, Layer, Line, bars, points
+from memetic.data.types import Array
+from memetic.report.chart import BLUE, GREEN, GREY, INK, ORANGE, Axis, Chart, Dots, Layer, Line, bars, joined, points
 from memetic.report.columns import column_name, heaviest_columns
 from memetic.report.verdict import Spell, measure
 from memetic.selection.result import Selection
@@ -67,6 +68,32 @@ def roc_chart(selection: Selection) -> Chart | None:
     return Chart("ROC curve", f"{caption} Nearer the top left corner is better.", x, y, layers)
 
 
+def predictions_chart(selection: Selection) -> Chart | None:
+    report = selection.report
+    if report is None or not report.predictions:
+        return None
+    xy = points(report.predictions["target"], report.predictions["subset"])
+    ends = [xy.min(), xy.max()]
+    layers = [_unseen_dots(xy), Line(points(ends, ends), INK, "exact", width=1, dashed=True)]
+    caption = f"The stock SVR on the chosen rows, for {len(xy):,} rows that it never saw."
+    return Chart("Predicted against true", caption, Axis("true value"), Axis("predicted value"), layers)
+
+
+def residuals_chart(selection: Selection) -> Chart | None:
+    report = selection.report
+    if report is None or not report.predictions:
+        return None
+    targets, values = (np.array(report.predictions[name]) for name in ("target", "subset"))
+    ends, reach = [values.min(), values.max()], selection.model.calibration.half_width(0.9)
+    layers = [
+        _unseen_dots(points(values, targets - values)),
+        Line(points(ends, [0, 0]), INK, width=1, dashed=True),
+        Line(joined([points(ends, [bound, bound]) for bound in (-reach, reach)]), ORANGE, "90% interval", width=1.5),
+    ]
+    caption = "The same rows. A curve shows a bias; a funnel, that the interval is too narrow at its wide end."
+    return Chart("Residuals", caption, Axis("predicted value"), Axis("true less predicted"), layers)
+
+
 def classes_chart(selection: Selection, spell: Spell = str) -> Chart | None:
     if not len(selection.classes):
         return None
@@ -104,6 +131,10 @@ def influence_chart(selection: Selection, feature_names: Sequence[str] | None = 
     caption = "Each column's share in what the model tells rows apart by. One that gives the label away stands out."
     x = Axis("% of the decision", limits=(0, 1.05 * shares.max()))
     return Chart("Columns that weigh most", caption, x, Axis(names=list(heaviest)), [bars(shares, BLUE)])
+
+
+def _unseen_dots(xy: Array) -> Layer:
+    return Dots(xy, BLUE, "unseen row", opacity=0.4, size=4)
 
 
 def _scores(selection: Selection) -> list[tuple[str, str, str]]:

@@ -20,7 +20,7 @@ from memetic.svm.solver import Effort
 EXACT_ROWS = 2000  # past this, float64 only where float32 is too coarse
 FINAL_STEPS = 3000
 GRACE_SECONDS = 1.0  # for the last solve, once time is up
-CALIBRATION_MARGINS = 300_000
+CALIBRATION_MARGINS, CALIBRATION_FOLDS = 300_000, 10
 RIDGES = (0.3, 0.03, 0.003, 0.0003)
 MOST_MULTIPLICATIONS = 1e12  # of a refit
 
@@ -91,6 +91,11 @@ def _calibrated(posed: Posed, svm: Svm, weights: Array | None = None) -> Calibra
     rows = problem.validation if len(problem.validation) else problem.rows
     rows = rows[:: 1 + len(rows) * problem.n_classes // CALIBRATION_MARGINS]
     margins = problem.margins(svm, rows)
+    if posed.data.targets is not None and not len(problem.validation):  # an SVR passes close by its own rows
+        rng = np.random.default_rng(posed.options.random_state)
+        for train, test in posed.splitter.folds(rows, CALIBRATION_FOLDS, rng):
+            if len(kept := np.intersect1d(svm.rows, train)):
+                margins[np.searchsorted(rows, test)] = problem.margins(problem.fit(kept, svm.settings, Effort()), test)
     weights = (posed.data.weights * problem.copies if weights is None else weights)[rows]
     if posed.data.targets is not None:
         return Calibration.of_residuals(posed.unit * margins[:, 0], weights)

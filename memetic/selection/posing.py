@@ -91,7 +91,7 @@ def scaled_rows(data: Labelled, scaler: Scaler, options: Options) -> ScaledRows:
 
 def splitter_of(data: Labelled, scaled: ScaledRows, options: Options) -> Splitter:
     strata, rng = data.labels, np.random.default_rng([options.random_state, 6 << 32])
-    if data.targets is not None:
+    if data.targets is not None and data.times is None:  # under a trend, strata would keep the latest rows in
         count = min(TARGET_STRATA, 1 + len(data.rows) // 200)
         edges = np.quantile(data.targets[data.rows], np.arange(1, count) / count)
         strata = np.unique(np.searchsorted(edges, data.targets), return_inverse=True)[1]

@@ -19,7 +19,7 @@ from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
 from memetic.svm.scores import RegressionScores, Scores, roc_curve, score, score_regression
 
-MAX_ROC_CLASSES = 30
+MAX_ROC_CLASSES, KEPT_PREDICTIONS = 30, 1500
 TUNED_ROWS, STRETCH_ROWS = 3000, 10_000
 SCORED_ROWS = 4096  # between looks at the clock
 
@@ -74,6 +74,10 @@ def report_on(examination: Examination, source: str, posed: Posed, is_full_exact
             roc["false_rate"], roc[name] = (rates.round(5).tolist() for rates in roc_curve(margins, labels, weights))
     split = "test" if source == "test rows" else posed.splitter.kind
     report = Report(source, len(labels), scores["subset"], scores["model"], scores["random"], roc, split)
+    if unseen.targets is not None:
+        pairs = {"target": unseen.targets[unseen.rows], "subset": by_name["subset"][1]}
+        step = 1 + (len(labels) - 1) // KEPT_PREDICTIONS
+        report = replace(report, predictions={name: values[::step].tolist() for name, values in pairs.items()})
     if "full" not in scores:
         return report
     if posed.options.metric == "balanced":

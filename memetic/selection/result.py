@@ -53,6 +53,7 @@ class Report:
     full: Full | None = None
     gap: Gap | None = None  # in accuracy, in balanced accuracy under that metric, or in R²
     on_stretches: float | None = None  # where rows resemble their neighbours: the accuracy or R² on long runs of them
+    predictions: dict[str, list[float]] | None = None  # of a regression: some rows' "target", and the "subset"'s value
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,8 +21,10 @@ def find_suspects(data: Labelled, scaler: Scaler, model: Model, noise: float, de
     noise = max(noise, LEAST_NOISE)
     spread = 0.0 if data.targets is None else WILD_SPREAD * float(data.targets[data.rows].std())
 
+    everyone = np.concatenate([data.wild, data.rows])
+
     def examine(rows: Array) -> tuple[int, Array, Array, Array]:
-        if deadline() and rows[0] != data.rows[0]:
+        if deadline() and rows[0] != everyone[0]:
             return 0, rows[:0], rows[:0], np.empty(0)
         margins, predicted = model.examine(scaler.apply(data.X[rows]), data.labels[rows])
         if data.targets is None:
@@ -35,15 +37,13 @@ def find_suspects(data: Labelled, scaler: Scaler, model: Model, noise: float, de
                 np.abs(predicted - data.targets[rows]),
             )
             doubted = misses > model.calibration.half_width(0.95)
-            odds = usual / max(spread, usual) * np.exp(np.minimum(misses[doubted] / usual, 30))
+            odds = usual / max(spread, usual) * np.exp(np.minimum(misses[doubted] / usual, 600))
         odds *= noise / (1 - noise)
-        return len(rows), rows[doubted], predicted[doubted], odds / (1 + odds)
+        return len(rows), rows[doubted], predicted[doubted], odds
 
     size = max(256, CHUNK_ENTRIES // (model.n_support + 30 * model.machine.n_classes + scaler.width**0.5 * 30))
-    examined, *parts = zip(
-        *cores.each(examine, np.array_split(data.rows, 1 + len(data.rows) // int(size))), strict=True
-    )
-    rows, suggested, scores = map(np.concatenate, parts)
-    order = np.argsort(-scores, kind="stable")[:MOST_SUSPECTS]
+    examined, *parts = zip(*cores.each(examine, np.array_split(everyone, 1 + len(everyone) // int(size))), strict=True)
+    rows, suggested, odds = map(np.concatenate, parts)
+    order = np.argsort(-odds, kind="stable")[:MOST_SUSPECTS]
     suggested = data.classes[suggested[order]] if data.targets is None else suggested[order]
-    return Suspects(rows[order], data.y(rows[order]), suggested, scores[order], sum(examined))
+    return Suspects(rows[order], data.y(rows[order]), suggested, odds[order] / (1 + odds[order]), sum(examined))

@@ -1,7 +1,7 @@
 """The caller's data, checked."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,7 @@ from memetic.data.arrays import CHUNK_VALUES, as_matrix, as_weights
 from memetic.data.errors import InputError
 from memetic.data.features import later_features, training_features
 from memetic.data.labels import as_vector, encode_labels, name_some, require_two_classes
-from memetic.data.quantities import as_targets, is_regression, require_spread
+from memetic.data.quantities import are_wild, as_targets, is_regression, require_spread
 from memetic.data.roles import SPLITS, TASKS
 from memetic.data.sampling import fingerprints
 from memetic.data.schema import TableLayout
@@ -33,6 +33,7 @@ class Labelled:
     layout: TableLayout | None = None  # how a frame became X
     notices: tuple[str, ...] = ()  # on that
     targets: Array | None = None  # of a regression, which has no `classes`, and whose `labels` are all 0
+    wild: Array = field(default_factory=lambda: np.empty(0, np.intp))  # rows left out, as their targets cannot be true
 
     @property
     def task(self) -> str:
@@ -104,7 +105,17 @@ def check_training(
         raise InputError(
             f"a maximum size of {options.max_size} cannot hold a row of each of the {len(classes)} classes"
         )
-    return _learnable(replace(data, classes=classes, labels=labels, weights=weights, rows=rows))
+    return _tamed(_learnable(replace(data, classes=classes, labels=labels, weights=weights, rows=rows)))
+
+
+def _tamed(data: Labelled) -> Labelled:
+    """A single wild target would decide every squared error."""
+    if data.targets is None or not (is_wild := are_wild(data.targets[data.rows])).any():
+        return data
+    wild = data.rows[is_wild]
+    values = name_some(np.unique(data.targets[wild]), 3)
+    notice = f"Rows left out as suspects, for a target far from all others ({values}): {len(wild):,}."
+    return replace(data, rows=data.rows[~is_wild], wild=wild, notices=(*data.notices, notice))
 
 
 def _learnable(data: Labelled) -> Labelled:

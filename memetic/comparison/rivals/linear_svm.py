@@ -17,7 +17,7 @@ def fit_linear_svm(features: Array, signs: Array, C: float) -> Array:
     cost = _cost(w, margins, C)
     for _ in range(MAX_STEPS):
         inside = margins < 1
-        step = _ridge(features[inside], signs[inside], 1 / (2 * C)) - w
+        step = ridge(features[inside], signs[inside], 1 / (2 * C)) - w
         change = signs * (features @ step)
         length = next((t for t in HALVINGS if _cost(w + t * step, margins + t * change, C) < cost), 0.0)
         w, margins = w + length * step, margins + length * change
@@ -31,7 +31,7 @@ def _cost(w: Array, margins: Array, C: float) -> float:
     return float(w @ w / 2 + C * (np.maximum(1 - margins, 0) ** 2).sum())
 
 
-def _ridge(A: Array, targets: Array, penalty: float) -> Array:
+def ridge(A: Array, targets: Array, penalty: float) -> Array:
     """Ridge regression, through the smaller of its two systems."""
     if len(A) < A.shape[1]:
         return A.T @ np.linalg.solve(A @ A.T + penalty * np.eye(len(A)), targets)

@@ -1,16 +1,16 @@
-"""Nyström features on k-means centres, under a one-against-one linear SVM."""
+"""Nyström features on k-means centres, under a one-against-one linear SVM or a ridge regression."""
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from memetic.comparison.entry import Entry, Unaffordable, svc_params
+from memetic.comparison.entry import Entry, Unaffordable, are_targets, svc_params
 from memetic.comparison.rivals.geometric import kmeans_centres, survey
-from memetic.comparison.rivals.linear_svm import fit_linear_svm
+from memetic.comparison.rivals.linear_svm import fit_linear_svm, ridge
 from memetic.comparison.training import Training
 from memetic.comparison.tuning import tune
 from memetic.data.types import Array, Matrix
@@ -34,6 +34,8 @@ class Nystroem:
 
     def examine(self, X: Matrix, labels: Array) -> tuple[Array, Array]:
         runs = (kernel_values @ self.weights + self.bias for kernel_values in _kernel_runs(self.centres, X))
+        if not len(self.classes):
+            return (values := np.concatenate(list(runs))), values[:, 0]
         return examine_pairs(runs, len(self.classes), labels)
 
 
@@ -44,25 +46,28 @@ def nystroem(training: Training, size: int, rng: np.random.Generator) -> Entry:
         raise Unaffordable(f"the features of {size:,} centres would take too much memory")
     learner = partial(fit_nystroem, kmeans_centres(training.scaled(survey(training, size, rng)), size, rng))
     tuning_rows = training.draw(TUNING_ROWS, rng, rows)
-    settings = tune(training, tuning_rows, rng, learner)
+    settings = replace(tune(training, tuning_rows, rng, learner), epsilon=0)
     started = time.perf_counter()
-    voter = learner(training.scaled(rows), training.labels[rows], settings)
+    voter = learner(training.scaled(rows), training.y[rows], settings)
     return Entry(voter, training.scaler, size, size, time.perf_counter() - started, svc_params(settings))
 
 
-def fit_nystroem(centres: Array, X: Matrix, labels: Array, settings: Settings) -> Nystroem:
+def fit_nystroem(centres: Array, X: Matrix, y: Array, settings: Settings) -> Nystroem:
     basis = settings.embed(centres, exact=True)
     values, vectors = np.linalg.eigh(basis.gram(basis))
     kept = values > 1e-11 * values[-1]
     whitening = vectors[:, kept] / np.sqrt(values[kept])
-    features = np.ones((len(labels), kept.sum() + 1))
+    features = np.ones((len(y), kept.sum() + 1))
     for run, kernel_values in enumerate(_kernel_runs(basis, X)):
         features[run * CHUNK_ROWS : (run + 1) * CHUNK_ROWS, :-1] = kernel_values @ whitening
 
-    groups, solutions = members_by_class(labels, int(labels.max()) + 1), []
+    if are_targets(y):
+        w = ridge(features, y - y.mean(), (y.std() or 1) / (2 * settings.C))[:, None]
+        return Nystroem(basis, whitening @ w[:-1], w[-1] + y.mean(), np.empty(0))
+    groups, solutions = members_by_class(y, int(y.max()) + 1), []
     for a, b in combinations(range(len(groups)), 2):
         rows = slice(None) if len(groups) == 2 else np.concatenate([groups[a], groups[b]])
-        solutions.append(fit_linear_svm(features[rows], np.where(labels[rows] == a, 1.0, -1.0), settings.C))
+        solutions.append(fit_linear_svm(features[rows], np.where(y[rows] == a, 1.0, -1.0), settings.C))
     weights = np.transpose(solutions)
     return Nystroem(basis, whitening @ weights[:-1], weights[-1], np.arange(len(groups)))
 

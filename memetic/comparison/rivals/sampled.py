@@ -4,9 +4,9 @@ import time
 
 import numpy as np
 
-from memetic.comparison.entry import Entry, scores_of, stock_entry, svc_params
+from memetic.comparison.entry import Entry, stock_entry, svc_params
 from memetic.comparison.training import Training
-from memetic.comparison.tuning import draw_judges, merit, quick_svm, tune
+from memetic.comparison.tuning import draw_judges, quick_svm, risk, tune
 from memetic.data.sampling import draw_stratified
 from memetic.data.types import Array
 
@@ -23,17 +23,17 @@ def best_random_rows(training: Training, size: int, rng: np.random.Generator, se
     """The best of as many random subsets as can be tried in `seconds`. Tuning, before and after, is not counted."""
     best = training.draw(size, rng)
     settings, judges = tune(training, best, rng), draw_judges(training, rng)
-    X, labels, groups = training.scaled(judges), training.labels[judges], training.groups()
+    X, y, groups = training.scaled(judges), training.y[judges], training.groups()
     end = time.perf_counter() + seconds
 
     def judged(rows: Array) -> tuple[float, Array]:
-        return merit(scores_of(quick_svm(training.scaled(rows), training.labels[rows], settings), X, labels)), rows
+        return risk(quick_svm(training.scaled(rows), training.y[rows], settings), X, y), rows
 
     def keep_drawing(own_rng: np.random.Generator) -> tuple[float, Array]:
         leader = judged(best)
         while time.perf_counter() < end:
-            leader = max(leader, judged(draw_stratified(groups, size, own_rng)), key=lambda found: found[0])
+            leader = min(leader, judged(draw_stratified(groups, size, own_rng)), key=lambda found: found[0])
         return leader
 
-    rows = max(training.each(keep_drawing, rng.spawn(training.threads)), key=lambda found: found[0])[1]
+    rows = min(training.each(keep_drawing, rng.spawn(training.threads)), key=lambda found: found[0])[1]
     return stock_entry(training, rows, svc_params(tune(training, rows, rng, start=settings)))

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from memetic.comparison.entry import Entry, Unaffordable, stock_entry, svc_params
 from memetic.comparison.training import Training
@@ -19,7 +19,7 @@ TUNING_FACTOR = 4  # tuning and fitting over fitting alone, roughly
 
 
 def full_svm(training: Training, rng: np.random.Generator, seconds: float) -> Entry:
-    """A tuned stock `SVC`, unless a fit on a sample foretells that it would take more than `seconds`."""
+    """A tuned stock SVM, unless a fit on a sample foretells that it would take more than `seconds`."""
     sample = training.draw(PILOT_ROWS, rng)
     settings = tune(training, sample, rng)
     pilot = stock_entry(training, sample, svc_params(settings))
@@ -35,10 +35,12 @@ def full_svm(training: Training, rng: np.random.Generator, seconds: float) -> En
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    trees: RandomForestClassifier
+    trees: RandomForestClassifier | RandomForestRegressor
     classes: Array
 
     def examine(self, X: Matrix, labels: Array) -> tuple[Array, Array]:
+        if not len(self.classes):
+            return (values := self.trees.predict(X))[:, None], values
         first, second = np.triu_indices(len(self.classes), 1)
         chances = self.trees.predict_proba(X)
         chances -= 1e-12 * np.arange(len(self.classes))  # a tie goes to the earlier class, as in `predict`
@@ -48,7 +50,8 @@ class Forest:
 
 def forest(training: Training, rng: np.random.Generator) -> Entry:
     started = time.perf_counter()
-    trees = RandomForestClassifier(TREES, n_jobs=training.threads, random_state=rng.integers(2**31))
-    trees.fit(training.scaled(np.arange(len(training))), training.labels)
-    voter = Forest(trees.set_params(n_jobs=1), trees.classes_)  # threads would add up the votes in any order
+    kind = RandomForestClassifier if training.targets is None else RandomForestRegressor
+    trees = kind(TREES, n_jobs=training.threads, random_state=rng.integers(2**31))
+    trees.fit(training.scaled(np.arange(len(training))), training.y)
+    voter = Forest(trees.set_params(n_jobs=1), training.classes)  # threads would add up the votes in any order
     return Entry(voter, training.scaler, len(training), None, time.perf_counter() - started)

@@ -18,7 +18,7 @@ def mutate_settings(subset: Subset, context: Context) -> Subset:
     svm, rng = subset.svm, context.rng
     used = float((np.abs(svm.machine.alpha).max(axis=1) / context.problem.costs[svm.rows]).max()) / svm.settings.C
     lean = np.sign(context.size - len(subset)) / 2
-    C, gamma = min(1, C_SLACK * used) * C_STEP ** rng.uniform(-1, 1), GAMMA_STEP ** (lean + rng.uniform(-1, 1))
+    C, gamma = min(1, C_SLACK * used or 1) * C_STEP ** rng.uniform(-1, 1), GAMMA_STEP ** (lean + rng.uniform(-1, 1))
     return context.refit(subset, settings=context.freedom.move(svm.settings, C / min(gamma, 1), gamma))
 
 
