@@ -142,7 +142,7 @@ class Guided:
         rows = draw_from_each(self.candidates, quotas, rng)
         children.insert(0, self._child(rows, harder, bar, size, ("educate",)))
         if self.ceiling < len(self.full):
-            children.append(Child(problem.draw(self.ceiling, rng), settings))
+            children.insert(0, Child(problem.draw(self.ceiling, rng), settings))  # the first is made even with no time
         return children
 
     def _near_the_answer(self, state: State, turn: int, rng: np.random.Generator) -> Child:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from memetic.evolution.operators import OPERATORS
+
 
 @dataclass(frozen=True)
 class Method:
@@ -19,6 +21,8 @@ class Method:
         object.__setattr__(self, "without", tuple(self.without))
         if self.population < 1 or self.growth not in ("population", "best", "none"):
             raise ValueError(f"not a valid method: {self}")
+        if unknown := sorted(set(self.without) - set(OPERATORS)):
+            raise ValueError(f"no operator is named {unknown[0]!r}; there are {', '.join(OPERATORS)}")
 
 
 METHODS = {

@@ -53,10 +53,13 @@ class Judge:
     @cached_property
     def label_noise(self) -> float:
         """The share of labels that are wrong at random. Overlap errs near the borders only, but noise everywhere."""
-        problem, sureness = self._problem, np.abs(self.full_margins.min(axis=1))
-        errors = problem.loss.errors(self.full_margins)[sureness >= np.quantile(sureness, 1 - CLEAR_SHARE)]
+        problem, svm = self._problem, self.reference.svm
         if problem.n_classes == 1 or not len(problem.validation):
             return 0.0
+        # By the winner's margins, as those of a row's own class would pick out the rows that err.
+        basis, points = (problem.embed(rows, svm.settings, svm.is_exact) for rows in (svm.rows, self._rows))
+        sureness = svm.machine.margins(basis, points, svm.machine.winners(basis, points)[0]).min(axis=1)
+        errors = problem.loss.errors(self.full_margins)[sureness >= np.quantile(sureness, 1 - CLEAR_SHARE)]
         share = float(errors.mean())
         return share if NOISE_RANGE[0] + 2 * errors.std() / len(errors) ** 0.5 < share < NOISE_RANGE[1] else 0.0
 

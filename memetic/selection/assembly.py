@@ -191,22 +191,10 @@ def _frontier(outcome: Outcome) -> list[FrontierPoint]:
     chosen = point(outcome.source, finished.svm)
     chosen = replace(chosen, calibration=finished.stock.calibration, adjustment=finished.adjustment)
     full = chosen if outcome.source is outcome.full else point(outcome.full, outcome.full.svm)
-    others = [
-        point(one, one.svm)
-        for one in outcome.state.frontier
-        if len(one) < len(outcome.source) or len(finished.svm) < len(one) < len(outcome.full)
-    ]
-    ends = [chosen] * (full is not chosen)
-    if full is chosen or len(full.indices) > len(chosen.indices):
-        ends.append(replace(full, full="exact" if outcome.is_full_exact else "stand-in"))
-    return sorted(
-        [
-            *(
-                one
-                for one in others
-                if len(one.indices) < len(ends[-1].indices) and len(one.indices) != len(chosen.indices)
-            ),
-            *ends,
-        ],
-        key=lambda one: len(one.indices),
-    )
+    full = replace(full, full="exact" if outcome.is_full_exact else "stand-in")
+    least, most = sorted([len(outcome.source), len(finished.svm)])
+    smaller = [point(one, one.svm) for one in outcome.state.frontier if len(one) < least]
+    if outcome.source is outcome.full:
+        return [*smaller, full]
+    larger = [point(one, one.svm) for one in outcome.state.frontier if most < len(one) < len(full.indices)]
+    return [*smaller, chosen, *larger, *[full] * (len(full.indices) > len(chosen.indices))]

@@ -57,6 +57,8 @@ def train(
 def train_regression(
     points: Points, targets: Array, epsilon: float, cost: Array, start: Array | None = None, effort: Effort = Effort()
 ) -> Machine:
+    if np.ptp(targets) <= 2 * epsilon:  # no row has a coefficient, and what rounding left of one would set the bias
+        start = None
     beta, cost = np.zeros(len(targets)) if start is None else start[:, 0].astype(np.float64), cost.astype(np.float64)
     bias, converged = _solve(points, targets.astype(np.float64), -cost, cost, float(epsilon), beta, effort)
     return Machine(np.zeros(len(targets), np.int32), beta[:, None], np.full((1, 1), bias), converged)

@@ -136,7 +136,7 @@ def _names(classes: Array) -> tuple[str, str]:
 def _params(holder: dict[str, Any], classes: Array) -> dict[str, Any]:
     """JSON has made text of the keys of the class weights."""
     params = holder[_names(classes)[0]]
-    if params.get("class_weight") is None:
+    if not len(classes) or params["class_weight"] is None:
         return params
     keys = {label if isinstance(label, str) else json.dumps(label): label for label in classes.tolist()}
     return params | {"class_weight": {keys[key]: weight for key, weight in params["class_weight"].items()}}
