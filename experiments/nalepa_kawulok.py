@@ -7,6 +7,7 @@ Scores are those of a stock SVC trained on the chosen rows, on test rows. A ± i
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import combinations, product
 from typing import Any
@@ -21,6 +22,7 @@ from harness.sets import Split, load
 from harness.trials import Trial, select
 from memetic.comparison.significance import holm, repeats_needed, wilcoxon
 from memetic.evolution.methods import METHODS, Method
+from memetic.evolution.operators import OPERATORS
 from memetic.report.plots import plot_subset
 
 DRAWN = ("2d/linear_dot", "2d/many_pools", "2d/mixed", "2d/the_X")
@@ -33,28 +35,30 @@ VARIANTS = {
     "both (PCA²MA)": METHODS["pca2ma"],
     "guided": METHODS["guided"],
     "guided, no population": LONE,
-    "guided, ranked by AUC": Method(population=4, guided=True, ranks_by_auc=True),
+    "guided, ranked by AUC": replace(METHODS["guided"], ranks_by_auc=True),
 }
+WITHOUT = {f"guided, without {name}": replace(METHODS["guided"], without=(name,)) for name in OPERATORS}
 SUMMARY = ["rows", "support vectors", "AUC", "accuracy", "seconds"]
 
 
 def ablation(args: Args) -> None:
     """Published: the candidates and the new adaptation each help, and both together do best.
 
-    Guided education is ours; its variants also reshape the kernel and distil the result.
+    The guided method is ours, and is also run without each of its operators.
     The unguided variants seek AUC alone, so their own threshold may be poor.
     In a set of a few thousand rows most are candidates, so there that part can change little.
     """
-    runs = {(name, label): _trials(args, name, VARIANTS[label]) for name, label in product(_sets(args), VARIANTS)}
+    variants = VARIANTS | WITHOUT
+    runs = {(name, label): _trials(args, name, variants[label]) for name, label in product(_sets(args), variants)}
     print_table(["set", "variant", *SUMMARY], ([*key, *_summary(trials)] for key, trials in runs.items()))
-    aucs = {label: [t.scores.auc for name in _sets(args) for t in runs[name, label]] for label in VARIANTS}
+    aucs = {label: [t.scores.auc for name in _sets(args) for t in runs[name, label]] for label in variants}
     neither, candidates, adaptation, both, guided, lone, by_auc = VARIANTS
     parts = [(candidates, neither), (adaptation, neither), (both, neither)]
-    _print_tests(aucs, [*parts, (guided, both), (guided, lone), (guided, by_auc)])
+    _print_tests(aucs, [*parts, *((guided, other) for other in (both, lone, by_auc, *WITHOUT))])
 
 
 def equal_time(args: Args) -> None:
-    """Not in the source: does guided education need its population?
+    """Not in the source: does the guided method need its population?
 
     The population is cut to the time that the lone climber took. Then the climber starts afresh until it has had the
     population's time, and keeps the run that is most accurate on training rows.

@@ -13,7 +13,7 @@ from sklearn.datasets import make_moons
 from memetic import InputError, select_subset
 from memetic.evolution import cluster as cluster_module
 from memetic.evolution.cluster import cluster
-from memetic.evolution.problem import Problem
+from memetic.problem.problem import Problem
 
 dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
@@ -53,9 +53,7 @@ def assert_same_search(selection, expected):
 
 def problems_held(client):
     """For each worker, the identities of the problems that it holds."""
-    return client.run(
-        lambda dask_worker: [id(p.problem) for p in dask_worker.plugins.values() if hasattr(p, "problem")]
-    )
+    return client.run(lambda dask_worker: [id(p.judge) for p in dask_worker.plugins.values() if hasattr(p, "judge")])
 
 
 def tasks_run(client):

@@ -2,72 +2,74 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from joblib import Parallel
 
-from memetic.evolution import guided
-from memetic.evolution.fitness import evaluate
-from memetic.evolution.guided import Course, complete, educate
-
-seeded = settings(derandomize=True, deadline=None, max_examples=20, database=None)
-class_sizes = st.lists(st.integers(1, 80), min_size=2, max_size=4)
-generators = st.integers(0, 1000).map(np.random.default_rng)
-
-
-def never():
-    return False
+from memetic.evolution.guided import Guided
+from memetic.evolution.individual import Individual, Subset
+from memetic.evolution.loop import evolve
+from memetic.evolution.methods import METHODS, Method
+from memetic.evolution.operators import OPERATORS
+from memetic.evolution.state import State
+from memetic.evolution.workers import Workers
+from memetic.problem.deadline import Deadline
+from memetic.problem.judge import Judge
+from memetic.problem.tuning import Freedom
 
 
-@seeded
-@given(class_sizes, st.integers(0, 15), st.integers(0, 15), generators)
-def test_an_educated_child_is_sound(pose, draw_child, assert_sound, sizes, spare, room, rng):
-    problem, limit = pose(sizes), len(sizes) + spare + room
-    child = replace(draw_child(problem, len(sizes) + spare, rng), offered=draw_child(problem, 10, rng).rows)
-    educated = educate(problem, child, Course(limit, is_sparing=False), rng, never)
-    assert_sound(educated.rows, problem, limit)
-    assert educated.start.shape == (len(educated.rows), len(sizes) - 1)
-    assert educated.settings is child.settings
+@pytest.fixture(scope="module")
+def reference(pose, reference_for):
+    return reference_for(pose([400, 400, 400], aside=400))
 
 
-@seeded
-@given(class_sizes, st.integers(0, 15), st.integers(0, 30), generators)
-def test_the_margin_rule_alone_keeps_a_subset_sound(pose, draw_pupil, assert_sound, sizes, spare, room, rng):
-    problem, limit = pose(sizes), len(sizes) + spare + room
-    pupil = complete(draw_pupil(problem, len(sizes) + spare, rng), limit, Course(limit, False), rng, never)
-    assert_sound(pupil.lesson.rows[pupil.members], problem, limit)
+def guided(reference, tolerance=0.02, ceiling=10_000, method=METHODS["guided"]):
+    full = Individual(Subset(reference.svm), Judge(reference)(reference.svm))
+    return Guided(reference, full, method, Freedom(), reference.problem.groups, ceiling, tolerance)
 
 
-@seeded
-@given(class_sizes, st.integers(0, 25), st.integers(0, 12), generators)
-def test_a_pioneer_is_pruned_to_its_reach_whenever_time_runs_out(
-    pose, draw_child, assert_sound, sizes, spare, looks, rng
-):
-    problem, reach, clock = pose(sizes), len(sizes) + spare, iter([False] * looks)
-    pioneer = replace(draw_child(problem, len(sizes), rng), reach=reach)
-    educated = educate(problem, pioneer, Course(len(sizes), False), rng, lambda: next(clock, True))
-    assert_sound(educated.rows, problem, reach)
+def searched(strategy):
+    state, workers = State(), Workers(Judge(strategy.reference), strategy.freedom, Parallel(1))
+    evolve(state, strategy, workers, Deadline(), 0, lambda state: state.logbook.record())
+    return state
 
 
-@pytest.mark.parametrize(("bound", "value"), [("MAX_PAIRS", 2), ("CHEAP_ROWS", 5)])
-def test_the_cheaper_educations_keep_a_subset_sound(pose, draw_child, assert_sound, monkeypatch, bound, value):
-    monkeypatch.setattr(guided, bound, value)
-    problem, rng = pose([150, 150, 1]), np.random.default_rng(0)
-    child = draw_child(problem, 10, rng)
-    educated = educate(problem, child, Course(30, False), rng, never)
-    assert_sound(educated.rows, problem, 30)
-    assert set(educated.rows) - set(child.rows)
+@pytest.fixture(scope="module")
+def state(reference):
+    return searched(guided(reference))
 
 
-@pytest.mark.parametrize("sizes", [[300, 300], [200, 200, 200]])
-def test_an_educated_subset_beats_twenty_random_ones_of_its_limit(pose, draw_child, sizes):
-    problem, rng = pose(sizes), np.random.default_rng(0)
-    children = [draw_child(problem, 20, rng) for _ in range(20)]
-    educated = educate(problem, children[0], Course(20, False), rng, never)
-    assert evaluate(problem, educated, True).loss < min(evaluate(problem, child, True).loss for child in children)
+def test_the_result_is_the_smallest_within_the_tolerance(reference, state, assert_sound):
+    best = guided(reference).best(state)
+    assert best is next(one for one in state.frontier if one.verdict.bound <= 0.02)
+    assert_sound(best.svm.rows, reference.problem, len(reference.svm) / 4)
 
 
-def test_with_no_time_a_child_only_sheds_its_idle_rows(pose, draw_child):
-    problem, rng = pose([200, 200]), np.random.default_rng(0)
-    child = draw_child(problem, 40, rng)
-    educated = educate(problem, child, Course(60, False), rng, lambda: True)
-    assert np.array_equal(educated.rows, evaluate(problem, child, True).support)
+def test_if_none_is_within_the_tolerance_the_result_is_the_full_svm_or_the_best_that_fits(reference, state):
+    strict = guided(reference, tolerance=0.0)
+    assert strict.best(state) is strict.full
+    assert replace(strict, ceiling=len(state.frontier[1])).best(state) is state.frontier[1]
+
+
+@pytest.mark.parametrize("ceiling", [3, 4, 25])
+def test_the_ceiling_holds_also_when_the_validation_rows_rejoin(reference, reference_for, assert_sound, ceiling):
+    strategy, whole = guided(reference, None, ceiling), reference_for(reference.problem.rejoined())
+    best = strategy.best(searched(strategy))
+    assert_sound(best.svm.rows, reference.problem, ceiling)
+    assert_sound(strategy.complete(best, whole, Deadline(), np.random.default_rng(0)).rows, whole.problem, ceiling)
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_an_operator_that_is_switched_off_is_never_run(reference, monkeypatch, name):
+    monkeypatch.setitem(OPERATORS, name, lambda *_: pytest.fail(f"{name} was run"))
+    strategy = guided(reference, method=replace(METHODS["guided"], without=(name,)))
+    assert strategy.best(searched(strategy)).verdict.bound <= 0.02
+
+
+def test_a_lone_climber_keeps_one_parent(reference):
+    strategy = guided(reference, method=Method(population=1, guided=True))
+    state = searched(strategy)
+    assert state.population == [strategy.leader(state)]
+
+
+def test_an_unknown_operator_cannot_be_switched_off():
+    with pytest.raises(ValueError, match="educat"):
+        Method(guided=True, without=("education",))

@@ -1,25 +1,6 @@
 import numpy as np
 import pytest
 from scipy import sparse
-from threadpoolctl import threadpool_limits
-
-from memetic.selection.options import Options
-from memetic.selection.task import check_training, pose_problem
-
-DEFAULTS = Options(None, "guided", "auto", None, None, None, 3, 0.0, 1e-3, None, "auc", True, 0).plain()
-
-
-@pytest.fixture
-def pose():
-    """Return the problem that a selection makes of some data, and its options."""
-
-    def posed(X, y, **changes):
-        options = Options.from_plain(DEFAULTS | changes)
-        data = check_training(X, y, None, options)
-        return pose_problem(data, options, np.ones(len(data.classes)), np.random.default_rng(0)), options
-
-    with threadpool_limits(1):
-        yield posed
 
 
 @pytest.fixture

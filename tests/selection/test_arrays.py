@@ -12,7 +12,6 @@ from sklearn.datasets import load_iris, make_blobs, make_moons
 from sklearn.svm import SVC
 
 from memetic import InputError, MemeticSelector, select_subset, take_point
-from memetic.selection import run as run_module
 
 X, y = make_moons(500, noise=0.2, random_state=0)
 X_new, y_new = make_moons(1000, noise=0.2, random_state=1)
@@ -258,6 +257,12 @@ def test_balanced_weights_are_resolved_on_all_rows():
     assert select(rows, labels, class_weight="balanced").svc_params["class_weight"] == {0: 0.625, 1: 2.5}
 
 
+def test_balanced_weights_count_the_sample_weights_as_svc_does():
+    weights = np.random.default_rng(0).uniform(0.1, 1, len(y)) * (1 + 4 * y)
+    found = select(X, y, class_weight="balanced", sample_weight=weights, C=1.0, gamma=1.0).svc_params["class_weight"]
+    assert list(found.values()) == pytest.approx(SVC(class_weight="balanced").fit(X, y, weights).class_weight_)
+
+
 # Kernels and methods
 
 
@@ -380,7 +385,7 @@ def test_tiny_terms_are_refused_since_they_are_not_scaled_up():
 def test_a_larger_point_of_the_frontier_beats_the_chosen_one_somehow(large):
     chosen, *larger = (point for point in large.frontier if len(point.indices) >= len(large.indices))
     assert chosen.svc_params == large.svc_params
-    assert all(point.auc > chosen.auc or point.accuracy > chosen.accuracy for point in larger)
+    assert all(point.bound < chosen.bound or point.full for point in larger)
 
 
 @pytest.mark.parametrize(("winners", "copies"), [(180, 10), (60, 1)])
@@ -420,33 +425,6 @@ def test_a_time_limit_that_has_passed_still_gives_a_subset():
     assert_sound(selection, y_large)
 
 
-@pytest.mark.parametrize("method", ["guided", "pca2ma"])
-def test_a_broken_run_resumes_to_the_same_rows_and_only_on_the_same_input(tmp_path, monkeypatch, method):
-    def crash(entry):
-        if entry["generation"] == 2:
-            raise KeyboardInterrupt
-
-    monkeypatch.setattr(run_module, "CHECKPOINT_SECONDS", 0)
-    options, resumed_entries = {"method": method, "checkpoint": tmp_path / "state"}, []
-    with pytest.raises(KeyboardInterrupt):
-        select(X, y, callback=crash, **options)
-    with pytest.raises(InputError, match="the data"):
-        select(X + 1, y, **options)
-    with pytest.raises(InputError, match="max_size"):
-        select(X, y, max_size=15, **options)
-    resumed = select(X, y, callback=resumed_entries.append, **options)
-    assert resumed_entries[0]["generation"] == 3
-    np.testing.assert_array_equal(resumed.indices, select(X, y, method=method).indices)
-
-
-def test_a_checkpoint_that_set_other_rows_aside_is_searched_afresh(tmp_path, monkeypatch):
-    monkeypatch.setattr(run_module, "CHECKPOINT_SECONDS", 0)
-    with monkeypatch.context() as earlier:
-        earlier.setattr("memetic.selection.task.VALIDATION_SHARE", 0.4)
-        select(X, y, checkpoint=tmp_path / "state")
-    np.testing.assert_array_equal(select(X, y, checkpoint=tmp_path / "state").indices, select(X, y).indices)
-
-
 # Refusals
 
 
@@ -467,6 +445,8 @@ def test_a_checkpoint_that_set_other_rows_aside_is_searched_afresh(tmp_path, mon
         ({"degree": 1.5}, "degree"),
         ({"degree": None}, "degree"),
         ({"coef0": np.inf}, "coef0"),
+        ({"tolerance": -1}, "tolerance"),
+        ({"tolerance": np.nan}, "tolerance"),
         ({"tol": 0}, "tol"),
         ({"tol": None}, "tol"),
         ({"time_limit": -1}, "time_limit"),

@@ -4,7 +4,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from memetic import select_subset
-from memetic.selection import assembly, reporting
+from memetic.selection import assembly
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(2400, 3))
@@ -22,9 +22,8 @@ def record(patch, module, name):
 @pytest.fixture(scope="module")
 def held_out():
     """A selection, and the rows of its report."""
-    with pytest.MonkeyPatch.context() as patch:
-        unseen = record(patch, assembly, "report_on")
-        return select_subset(X, y, **OPTIONS), unseen[0].rows
+    selection = select_subset(X, y, **OPTIONS)
+    return selection, selection.held_out
 
 
 def test_a_stratified_tenth_is_held_out_and_never_chosen(held_out):
@@ -35,10 +34,10 @@ def test_a_stratified_tenth_is_held_out_and_never_chosen(held_out):
         assert not np.isin(point.indices, rows).any()
 
 
-def test_what_the_held_out_rows_hold_changes_nothing_but_the_scores(held_out):
-    (selection, rows), spoiled = held_out, X.copy()
-    spoiled[rows] = 500 + 50 * X[rows, ::-1]
-    other = select_subset(spoiled, y, **OPTIONS)
+def test_what_the_held_out_rows_hold_changes_nothing_but_the_scores():
+    """Under time, since a random draw of rows goes by what they hold."""
+    spoiled = np.vstack([X[:-240], 500 + 50 * X[-240:, ::-1]])
+    selection, other = (select_subset(rows, y, times=np.arange(len(y)), **OPTIONS) for rows in (X, spoiled))
     assert np.array_equal(other.indices, selection.indices)
     assert other.svc_params == selection.svc_params
     assert np.array_equal(other.predict_proba(X), selection.predict_proba(X))
@@ -55,17 +54,17 @@ def test_the_scores_are_those_of_a_stock_svc_and_of_the_model(held_out):
 
 def test_each_roc_curve_encloses_its_auc(held_out):
     report = held_out[0].report
-    for name in reporting.NAMES:
+    for name in ("subset", "model", "random", "full"):
         area = np.diff(report.roc["false_rate"]) @ report.roc[name][1:]
         assert area == pytest.approx(getattr(report, name).auc, abs=0.01)
 
 
 def test_small_data_is_selected_from_again_without_each_fold(monkeypatch):
-    searched, judged = record(monkeypatch, reporting, "select"), record(monkeypatch, reporting, "_judge")
+    searched, judged = record(monkeypatch, assembly, "pose"), record(monkeypatch, assembly, "examine")
     report = select_subset(X[:80], np.append(2, y[1:80]), **OPTIONS).report
     assert (report.source, report.n_rows, report.subset.recall[2]) == ("cross-validation", 79, None)
     assert sorted(np.concatenate([fold.rows for fold in judged])) == list(range(1, 80))
-    for rest, fold in zip(searched, judged, strict=True):
+    for rest, fold in zip(searched[1:], judged, strict=True):
         assert sorted([*rest.rows, *fold.rows]) == list(range(80))
 
 

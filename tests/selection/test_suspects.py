@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from joblib import Parallel
 
 from memetic import select_subset
-from memetic.evolution.stopping import Deadline
+from memetic.problem.deadline import Deadline
 from memetic.selection import suspects as suspects_module
 from memetic.selection.options import Options
 from memetic.selection.suspects import find_suspects
@@ -20,12 +19,10 @@ def selection(mislabelled):
 
 @pytest.fixture
 def in_chunks(selection, mislabelled, monkeypatch):
-    monkeypatch.setattr(suspects_module, "CHUNK_ROWS", 700)
+    monkeypatch.setattr(suspects_module, "CHUNK_ENTRIES", 1)
     X, _, y = mislabelled
     data = check_training(X, NAMES[y], None, Options.from_plain(selection.options))
-    return lambda deadline: find_suspects(
-        data, selection.scaler, selection.model, selection.label_noise, Parallel(1), deadline
-    )
+    return lambda deadline: find_suspects(data, selection.scaler, selection.model, selection.label_noise, deadline)
 
 
 def test_flipped_rows_are_found_and_come_first(selection, mislabelled):
@@ -53,3 +50,9 @@ def test_past_the_deadline_only_the_first_chunk_is_examined(selection, in_chunks
     hurried = in_chunks(Deadline(0))
     assert 0 < hurried.n_examined <= 700
     assert set(hurried.indices) == {row for row in selection.suspects.indices if row < hurried.n_examined}
+
+
+def test_the_share_of_wrong_labels_is_told_and_the_model_is_not_misled(selection, mislabelled):
+    X, truth, _ = mislabelled
+    assert selection.label_noise == pytest.approx(0.15, abs=0.05)
+    assert np.mean(selection.predict(X) == NAMES[truth]) > 0.96

@@ -18,7 +18,7 @@ NAMES = 5 + 3 * np.arange(len(X))
 @pytest.mark.parametrize("name", KERNELS)
 def test_products_equal_those_of_the_rows(name, layout, weights):
     rng, kernel = np.random.default_rng(1), Kernel(name, 0.02, 2, 0.5)
-    tabled = tabulate(layout(X), NAMES, weights, lambda seconds: False).embed(kernel, NAMES)
+    tabled = tabulate(layout(X), NAMES, weights, bool).embed(kernel, NAMES)
     plain = kernel.embed(X, weights, exact=True)
     few, many = rng.integers(len(X), size=40), rng.permutation(len(X))
     for left, right in ((few, many), (many, few)):
@@ -30,5 +30,5 @@ def test_products_equal_those_of_the_rows(name, layout, weights):
     np.testing.assert_allclose(dense(tabled[few].values), plain[few].values, rtol=1e-5)
 
 
-def test_a_table_that_would_be_late_is_given_up():
-    assert tabulate(X, NAMES, None, lambda seconds: seconds > 0) is None
+def test_a_table_is_given_up_once_time_is_up():
+    assert tabulate(X, NAMES, None, lambda: True) is None

@@ -59,3 +59,13 @@ def test_the_rounding_estimate_is_of_the_size_of_the_error(name):
     X, kernel = np.random.default_rng(0).normal(size=(100, 10)) + 10, Kernel(name, 0.1)
     points = kernel.embed(X)
     assert np.abs(points.gram(points) - twin(kernel, X, X)).max() < 10 * points.rounding().max()
+
+
+@pytest.mark.parametrize("n_columns", [1, 5, 40])
+def test_columns_that_are_stretched_far_keep_the_precision_of_float64(n_columns):
+    rng, kernel = np.random.default_rng(0), Kernel("rbf", 0.1)
+    X = (np.repeat(rng.normal(size=(20, n_columns)), 10, axis=0) + rng.normal(0, 0.003, (200, n_columns))).astype("f")
+    factors, weights = np.where(np.arange(n_columns) % 4 == 0, 300.0, 1.0), rng.normal(size=(200, 2))
+    points, expected = kernel.embed(X, factors), twin(kernel, X * factors, X * factors)
+    np.testing.assert_allclose(points.gram(points), expected, atol=1e-4)
+    np.testing.assert_allclose(points.combine(weights, points), weights.T @ expected, atol=1e-3)

@@ -28,7 +28,7 @@ def decision(machine, K, own, rival):
 @pytest.mark.parametrize("exact", [False, True])
 @seeded
 @given(CLASSES, st.sampled_from([0, 0.3, 1]), st.integers(1, 40), SEEDS)
-def test_decisions_and_margins_equal_the_sums_written_out(exact, n_classes, share_used, n_points, seed):
+def test_decisions_margins_and_winners_equal_the_sums_written_out(exact, n_classes, share_used, n_points, seed):
     rng = np.random.default_rng(seed)
     A, B, bias = rng.normal(size=(20, 3)), rng.normal(size=(n_points, 3)), rng.normal(size=(n_classes, n_classes))
     alpha = rng.random((20, n_classes - 1)) * (rng.random((20, n_classes - 1)) < share_used)
@@ -43,6 +43,10 @@ def test_decisions_and_margins_equal_the_sums_written_out(exact, n_classes, shar
         for point, own in enumerate(labels)
     ]
     np.testing.assert_allclose(machine.margins(basis, points, labels), margins, atol=1e-4)
+    winners, closest = machine.winners(basis, points)
+    is_clear = np.abs(pairs).min(axis=0) > 1e-4
+    assert np.array_equal(winners[is_clear], count_votes(np.transpose(pairs), n_classes).argmax(axis=1)[is_clear])
+    assert (closest >= np.abs(pairs).min(axis=0) - 1e-4).all()
 
 
 @seeded

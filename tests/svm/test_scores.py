@@ -4,9 +4,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.metrics import accuracy_score, balanced_accuracy_score, recall_score
+from sklearn.metrics import (
+    accuracy_score,
+    balanced_accuracy_score,
+    mean_absolute_error,
+    r2_score,
+    recall_score,
+    root_mean_squared_error,
+)
 
-from memetic.svm.scores import macro_auc, roc_curve, score
+from memetic.svm.scores import macro_auc, roc_curve, score, score_regression
 
 
 def auc_by_comparing_all_rows(margins, labels, weights):
@@ -45,3 +52,10 @@ def test_the_roc_curve_rises_and_encloses_the_auc(n_classes):
     false_rates, true_rates = roc_curve(*rows)
     assert (np.diff(true_rates) >= 0).all()
     assert np.trapezoid(true_rates, false_rates) == pytest.approx(macro_auc(*rows), abs=0.002)
+
+
+def test_regression_scores_are_scikit_learns():
+    (targets, misses), weights = np.random.default_rng(0).normal(size=(2, 200)), np.linspace(0.1, 3, 200)
+    metrics = r2_score, root_mean_squared_error, mean_absolute_error
+    expected = [metric(targets, targets + misses / 2, sample_weight=weights) for metric in metrics]
+    assert list(vars(score_regression(targets + misses / 2, targets, weights)).values()) == pytest.approx(expected)

@@ -1,13 +1,7 @@
 from memetic.svm.kernel import Kernel
-from memetic.svm.settings import C_RANGE, Settings
-
-GIVEN = Settings(Kernel("rbf", 0.123456789), 1.23456789)
+from memetic.svm.settings import Settings
 
 
-def test_a_changed_value_is_short_and_the_other_keeps_every_digit():
-    assert (GIVEN.scaled(C=2).C, GIVEN.scaled(C=2).kernel.gamma) == (2.469, 0.123456789)
-    assert (GIVEN.scaled(gamma=2).C, GIVEN.scaled(gamma=2).kernel.gamma) == (1.23456789, 0.2469)
-
-
-def test_a_changed_C_stays_in_range():
-    assert (GIVEN.scaled(C=1e-30).C, GIVEN.scaled(C=1e30).C) == C_RANGE
+def test_a_changed_setting_prints_in_full_and_an_unchanged_one_keeps_every_digit():
+    scaled = Settings(Kernel("rbf", 0.123456789), 1.0, epsilon=0.1).scaled(C=1 / 3, epsilon=3)
+    assert (scaled.C, scaled.kernel.gamma, scaled.epsilon) == (0.3333, 0.123456789, 0.3)

@@ -1,17 +1,17 @@
-"""The solver, against a stock `SVC`."""
+"""The solver, against a stock `SVC` and `SVR`."""
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR
 
 from memetic.data.errors import InputError
 from memetic.svm import solver
 from memetic.svm.kernel import Kernel
-from memetic.svm.smo import find_bias, make_feasible
-from memetic.svm.solver import train
+from memetic.svm.smo import make_feasible, slopes
+from memetic.svm.solver import Effort, train, train_regression
 
 RBF = Kernel("rbf", 0.5)
 KERNELS = [RBF, Kernel("linear"), Kernel("poly", 0.3, 3, 1.0), Kernel("sigmoid", 0.02, 3, -0.5)]
@@ -32,12 +32,38 @@ def assert_is_stock(machine, kernel, X, labels, cost):
     )
 
 
-@pytest.fixture(params=["whole", "a pair at a time", "in blocks"])
+@pytest.fixture(params=[1200, 100, 40], ids=["whole", "in bundles or a pair at a time", "in blocks, with shrinking"])
 def way(request, monkeypatch):
-    if request.param != "whole":
-        monkeypatch.setattr(solver, "WHOLE_ROWS", 1)
-    if request.param == "in blocks":
-        monkeypatch.setattr(solver, "BLOCK_ROWS", 64)
+    monkeypatch.setattr(solver, "BLOCK_ROWS", request.param)
+
+
+def test_classes_of_all_sizes_give_the_stock_solution(way):
+    rng, sizes = np.random.default_rng(0), [3, 150, 1, 30, 12, 60, 25, 2, 35]
+    labels = rng.permutation(np.repeat(np.arange(9), sizes))
+    X, cost = rng.normal(size=(len(labels), 4)) + rng.normal(size=(9, 4))[labels], np.full(len(labels), 2.0)
+    assert_is_stock(train(RBF.embed(X), labels, 9, cost, effort=Effort(1e-4, 3000)), RBF, X, labels, cost)
+
+
+@pytest.mark.parametrize("is_warm", [False, True])
+@pytest.mark.parametrize("epsilon", [0, 0.2, 50])
+@pytest.mark.parametrize("kernel", KERNELS[:2], ids=lambda kernel: kernel.name)
+def test_a_weighted_regression_is_the_stock_one(way, kernel, epsilon, is_warm):
+    rng = np.random.default_rng(0)
+    X, cost, start = (
+        rng.normal(size=(240, 3)),
+        rng.uniform(0.2, 3, 240),
+        rng.normal(0, 3, (240, 1)) if is_warm else None,
+    )
+    targets, points = 2 + np.sin(2 * X[:, 0]) + X[:, 1] + 0.2 * rng.normal(size=240), kernel.embed(X, exact=True)
+    machine = train_regression(points, targets, epsilon, cost, start, Effort(1e-4, 3000))
+    stock = SVR(kernel=kernel.name, gamma=kernel.gamma, epsilon=epsilon, tol=1e-5).fit(X, targets, cost)
+    assert machine.converged
+    np.testing.assert_allclose(machine.decisions(points, points)[:, 0], stock.predict(X), atol=0.005)
+
+
+def test_a_solve_whose_time_is_up_says_so(way):
+    X, labels = blobs(240, 3, np.random.default_rng(0))
+    assert not train(RBF.embed(X), labels, 3, np.ones(240), effort=Effort(is_over=lambda: True)).converged
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -45,7 +71,7 @@ def way(request, monkeypatch):
 def test_a_cold_weighted_solve_is_the_stock_one(way, kernel, n_classes):
     rng = np.random.default_rng(0)
     (X, labels), cost = blobs(240, n_classes, rng), rng.uniform(0.2, 5, 240)
-    assert_is_stock(train(kernel.embed(X), labels, n_classes, cost, None, 1e-4, effort=3000), kernel, X, labels, cost)
+    assert_is_stock(train(kernel.embed(X), labels, n_classes, cost, None, Effort(1e-4, 3000)), kernel, X, labels, cost)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])
@@ -54,14 +80,14 @@ def test_an_infeasible_warm_start_reaches_the_same_solution_and_is_not_changed(w
     (X, labels), cost = blobs(240, n_classes, rng), np.full(240, 2.0)
     start = rng.uniform(0, 5, (240, n_classes - 1))
     start.flags.writeable = False
-    assert_is_stock(train(RBF.embed(X), labels, n_classes, cost, start, 1e-4), RBF, X, labels, cost)
+    assert_is_stock(train(RBF.embed(X), labels, n_classes, cost, start, Effort(1e-4)), RBF, X, labels, cost)
 
 
 @pytest.mark.parametrize("exact", [False, True])
 def test_sparse_rows_give_the_stock_solution(way, exact):
     X, labels = blobs(240, 3, np.random.default_rng(2))
     X, cost = sparse.csr_array(np.maximum(X, 0)), np.full(240, 2.0)
-    assert_is_stock(train(RBF.embed(X, exact=exact), labels, 3, cost, tolerance=1e-4), RBF, X, labels, cost)
+    assert_is_stock(train(RBF.embed(X, exact=exact), labels, 3, cost, effort=Effort(1e-4)), RBF, X, labels, cost)
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
@@ -71,21 +97,21 @@ def test_tiny_problems_give_the_stock_solution(n_classes, extra_rows, C, is_warm
     rng = np.random.default_rng(seed)
     X, labels = blobs(n_classes + extra_rows, n_classes, rng)
     cost, start = np.full(len(X), C), C * rng.random((len(X), n_classes - 1)) if is_warm else None
-    assert_is_stock(train(RBF.embed(X, exact=True), labels, n_classes, cost, start, 1e-5), RBF, X, labels, cost)
+    assert_is_stock(train(RBF.embed(X, exact=True), labels, n_classes, cost, start, Effort(1e-5)), RBF, X, labels, cost)
 
 
 def test_a_solved_start_needs_fewer_steps_than_a_cold_one():
     X, labels = blobs(200, 3, np.random.default_rng(0))
     points, cost = RBF.embed(X), np.full(200, 1000.0)
-    start = train(points, labels, 3, cost, tolerance=1e-4).alpha
-    assert train(points, labels, 3, cost, start, effort=1).converged
-    assert not train(points, labels, 3, cost, effort=1).converged
+    start = train(points, labels, 3, cost, effort=Effort(1e-4)).alpha
+    assert train(points, labels, 3, cost, start, effort=Effort(steps=1)).converged
+    assert not train(points, labels, 3, cost, effort=Effort(steps=1)).converged
 
 
 def test_a_capped_solve_says_so_and_is_feasible(way):
     rng = np.random.default_rng(0)
     labels, points = np.arange(200) % 2, Kernel("linear").embed(100 * rng.normal(size=(200, 3)))
-    machine = train(points, labels, 2, np.full(200, 1e4), effort=5)
+    machine = train(points, labels, 2, np.full(200, 1e4), effort=Effort(steps=5))
     assert not machine.converged
     assert 0 <= machine.alpha.min() < machine.alpha.max() <= 1e4
     assert machine.alpha[labels == 0].sum() == pytest.approx(machine.alpha[labels == 1].sum())
@@ -108,4 +134,4 @@ def test_any_start_is_made_feasible(n_rows, seed):
 
 def test_a_coefficient_left_by_rounding_does_not_set_the_bias():
     low, high, gradient = np.array([0.0, -1, 0]), np.array([1.0, 0, 1]), np.array([0.5, -0.5, 0.1])
-    assert find_bias(low, high, np.array([1, -1, 1e-16]), gradient) == pytest.approx(0.3)
+    assert slopes(low, high, 0.0, np.array([1, -1, 1e-16]), gradient)[2] == pytest.approx(0.3)

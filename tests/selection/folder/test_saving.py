@@ -59,13 +59,14 @@ def test_wide_sparse_rows_stay_small_on_disk(width, tmp_path):
     assert memetic.load(tmp_path).predict(wide).tolist() == selection.predict(wide).tolist()
 
 
-def test_term_weights_come_back_with_every_point(documents, tmp_path):
-    wide, topics = documents(np.arange(600) % 2, n_words=1200)
-    selection = select(wide, topics)
+def test_feature_weights_come_back_with_every_point(tmp_path):
+    rows = np.random.default_rng(0).normal(size=(500, 8))
+    labels = rows[:, 0] * rows[:, 1] > 0
+    selection = memetic.select_subset(rows, labels, max_size=20, report=False, random_state=0, n_jobs=1)
     selection.save(tmp_path)
     points = json.loads((tmp_path / "selection.json").read_text())["frontier"]
     assert points[0]["feature_weights"] == selection.feature_weights.tolist()
-    smallest = memetic.take_point(memetic.load(tmp_path), wide, topics, max_size=points[0]["size"], n_jobs=1)
+    smallest = memetic.take_point(memetic.load(tmp_path), rows, labels, max_size=points[0]["size"], n_jobs=1)
     np.testing.assert_array_equal(smallest.feature_weights, selection.feature_weights)
     np.testing.assert_allclose(smallest.scaler.slope, selection.scaler.slope)
 

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from sklearn.svm import SVC
 
-from memetic.evolution.effects import Pushes, predict_effects, predict_gains
+from memetic.evolution.operators.effects import Pushes, predict_effects
 from memetic.svm.kernel import Kernel
-from memetic.svm.loss import Loss
 
 C, GAMMA, MEMBERS = 2.0, 0.3, 30
 
@@ -49,16 +48,3 @@ def test_with_no_free_row_a_bounded_one_takes_just_its_own_term_away():
     points, beta, none = Kernel("rbf", GAMMA).embed(np.eye(4)), np.array([C, -C]), np.empty(0)
     effects, _ = predict_effects(points[:0], none, Pushes(points[:2], none, none, beta), points, points, np.ones(4))
     assert effects == pytest.approx(-beta[:, None] * points[:2].gram(points), abs=1e-4)
-
-
-@pytest.mark.parametrize("noise", [0.0, 0.15])
-@pytest.mark.parametrize("n_classes", [2, 4])
-def test_gains_are_the_fall_of_the_loss(noise, n_classes):
-    rng, loss = np.random.default_rng(0), Loss(noise, sharpness=1.7)
-    margins, effects = rng.normal(0.5, 1, (70, n_classes - 1)), rng.normal(0, 0.5, (9, 70)).astype(np.float32)
-    signs, weights, (rivals, trust) = rng.choice([-1, 1], 70), rng.random(70), loss.beliefs(margins)
-    probes = (values.astype(np.float32) for values in (-loss.sharpness * signs, rivals[:, 0], trust, weights))
-    for gain, effect in zip(predict_gains(effects, *probes), effects, strict=True):
-        moved = margins.copy()
-        moved[:, 0] += signs * effect
-        assert gain == pytest.approx(weights @ (loss.of_rows(margins) - loss.of_rows(moved)), abs=2e-3)

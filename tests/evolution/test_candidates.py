@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.decomposition import PCA
 
-from memetic.geometry.candidates import INTERVALS, interval_codes, pick_candidates, principal_coordinates
+from memetic.evolution.candidates import INTERVALS, interval_codes, pick_candidates, principal_coordinates
 
 seeded = settings(max_examples=40, derandomize=True, deadline=None)
 

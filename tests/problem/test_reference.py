@@ -1,0 +1,41 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.svm import SVC, SVR
+
+from memetic.problem import reference as reference_module
+from memetic.problem.reference import grow_reference
+
+
+@pytest.mark.parametrize("sizes", [[500], [250, 250]], ids=["regression", "classes"])
+def test_the_reference_is_the_stock_svm_on_all_copies_of_the_rows(pose, reference_for, sizes):
+    problem = replace(pose(sizes, aside=100), copies=1.0 + 5 * (np.arange(500) % 3))
+    rows, X = np.repeat(problem.rows, problem.copies[problem.rows].astype(int)), problem.data[problem.rows]
+    stock = (SVR if len(sizes) == 1 else SVC)(C=4, gamma=0.5).fit(problem.data[rows], problem.y[rows])
+    y = problem.y[problem.rows]
+    expected = stock.predict(X) - y if len(sizes) == 1 else stock.decision_function(X) * (2 * y - 1)
+    assert np.abs(reference_for(problem).margins[:, 0] - expected).mean() < 0.05
+
+
+def test_wrong_labels_are_not_sure_but_every_class_keeps_a_sure_row(problem_of, reference_for):
+    rng = np.random.default_rng(0)
+    X, is_flipped = rng.normal(size=(1500, 2)), rng.random(1500) < 0.15
+    labels = np.where(np.arange(1500) < 3, 2, ((X**2).sum(axis=1) > 1.4) ^ is_flipped)
+    are_sure = reference_for(problem_of(X, labels)).are_sure(0)
+    assert are_sure[is_flipped].mean() < 0.1
+    assert are_sure[~is_flipped].mean() > 0.9
+    assert are_sure[:3].any()
+
+
+def test_whenever_time_runs_out_there_is_a_stand_in_on_a_sample(pose, reference_for, monkeypatch):
+    monkeypatch.setattr(reference_module, "FIRST_ROWS", 50)
+    problem, sizes = pose([400, 400, 2]), []
+    settings = reference_for(problem).svm.settings
+    for looks in range(12):
+        clock = iter([False] * looks)
+        reference = grow_reference(problem, settings, lambda clock=clock: next(clock, True), np.random.default_rng(0))
+        assert reference.svm.machine.converged and set(reference.svm.machine.labels) == {0, 1, 2}
+        assert len(reference.margins) == len(reference.problem.rows)
+        sizes.append(len(reference.problem.rows))
+    assert sizes == sorted(sizes) and sizes[0] < 100 and sizes[-1] == 802

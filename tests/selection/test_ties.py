@@ -1,0 +1,54 @@
+"""Rows that are tied to each other give honest scores, and models that are good on new rows."""
+
+import numpy as np
+import pytest
+
+from memetic import select_subset
+
+
+def customers(count, visits, spread, seed):
+    """A customer's label is a noisy function of the first column, and the same at each visit."""
+    rng = np.random.default_rng(seed)
+    X, groups = rng.normal(size=(count, 6)), rng.permutation(np.repeat(np.arange(count), visits))
+    y = (X[:, 0] + rng.normal(size=count) > 0).astype(int)  # the best accuracy is 0.75
+    return X[groups] + spread * rng.normal(size=(len(groups), 6)), y[groups], groups
+
+
+@pytest.mark.parametrize(
+    ("count", "visits", "spread", "is_declared"),
+    [(800, 3, 0, False), (1200, 2, 1e-3, False), (500, 5, 0.15, True)],
+    ids=["copies", "near copies", "groups"],
+)
+def test_a_model_does_not_learn_its_customers_by_heart(count, visits, spread, is_declared):
+    X, y, groups = customers(count, visits, spread, 0)
+    selection = select_subset(X, y, groups=groups if is_declared else None, random_state=0, n_jobs=1)
+    X_new, y_new, _ = customers(10_000, 1, spread, 1)
+    accuracy, report = np.mean(selection.predict(X_new) == y_new), selection.report
+    assert accuracy > 0.72
+    assert abs(report.model.accuracy - accuracy) < 2.5 * (0.75 * 0.25 * visits / report.n_rows) ** 0.5
+    assert not np.isin(groups[selection.held_out], np.delete(groups, selection.held_out)).any()
+    assert report.split == ("group" if is_declared else "random")
+    assert any(("groups" if is_declared else "copies") in notice for notice in selection.notices)
+
+
+def spells(count, seed):
+    """Spells of 40 rows, each with a mood that moves its labels, and a mark in three columns that never recurs."""
+    rng = np.random.default_rng(seed)
+    spell, signal = np.arange(count) // 40, rng.normal(size=count)
+    marks = rng.normal(size=(count, 3))[spell] + 0.05 * rng.normal(size=(count, 3))
+    return np.column_stack([signal, marks]), (signal + rng.normal(size=count)[spell] > 0).astype(int)
+
+
+def test_under_time_the_latest_rows_judge_and_the_model_holds_in_future():
+    (X, y), (X_new, y_new) = spells(4000, 0), spells(20_000, 1)
+    selection = select_subset(X, y, times=np.arange(4000), random_state=0, n_jobs=1)
+    accuracy = np.mean(selection.predict(X_new) == y_new)
+    assert selection.report.split == "time" and selection.held_out.tolist() == list(range(3600, 4000))
+    assert accuracy > 0.72
+    assert selection.report.model.accuracy == pytest.approx(accuracy, abs=0.1)
+
+
+def test_rows_in_an_unnamed_order_also_get_a_score_on_whole_stretches():
+    selection = select_subset(*spells(2400, 0), C=10.0, gamma=2.0, max_size=100, random_state=0, n_jobs=1)
+    assert selection.report.on_stretches < 0.75 < 0.85 < selection.report.full.accuracy
+    assert any("resemble their neighbours" in notice for notice in selection.notices)
