@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 
@@ -48,7 +49,7 @@ def test_the_default_seed_is_zero_and_gives_the_librarys_rows(plain_run):
 
 
 def test_piped_progress_is_plain_lines_on_standard_error(plain_run):
-    assert "generation 0: " in plain_run.err and "best AUC" in plain_run.err
+    assert "training the full SVM" in plain_run.err and re.search(r"generation 0: \d+ rows, AUC", plain_run.err)
     assert not set("\x1b\r") & set(plain_run.err + plain_run.out)
 
 

@@ -15,7 +15,7 @@ def test_the_decisions_are_those_of_scikit_learns_nystroem_and_linear_svc(moons,
     features = Nystroem(gamma=2, n_components=15, random_state=0).fit(centres).transform
     theirs = LinearSVC(C=C, tol=1e-10, dual=False).fit(features(X), labels).decision_function(features(moons.X))
     ours = nystroem.fit_nystroem(centres, X, labels, Settings(Kernel("rbf", 2), C))
-    assert -np.concatenate(list(ours.pair_decisions(moons.X, 0)))[:, 0] == pytest.approx(theirs, abs=1e-3)
+    assert ours.examine(moons.X, np.ones(len(moons.X), int))[0][:, 0] == pytest.approx(theirs, abs=1e-3)
 
 
 def test_too_many_centres_for_the_memory_are_skipped(moons, rng, monkeypatch):
