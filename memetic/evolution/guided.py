@@ -16,6 +16,7 @@ from memetic.evolution.state import State
 from memetic.evolution.workers import bring_up
 from memetic.problem.deadline import Deadline
 from memetic.problem.judge import DEFAULT_TOLERANCE, Judge
+from memetic.problem.model_selection import starting_settings
 from memetic.problem.problem import Svm
 from memetic.problem.reference import Reference
 from memetic.problem.tuning import Freedom
@@ -142,7 +143,9 @@ class Guided:
         rows = draw_from_each(self.candidates, quotas, rng)
         children.insert(0, self._child(rows, harder, bar, size, ("educate",)))
         if self.ceiling < len(self.full):
-            children.insert(0, Child(problem.draw(self.ceiling, rng), settings))  # the first is made even with no time
+            # The first child is made even with no time. A C that suits all rows may be far too low for a few.
+            plain = starting_settings(problem, settings, replace(self.freedom, gamma=False), rng)
+            children.insert(0, Child(problem.draw(self.ceiling, rng), plain if plain.C > settings.C else settings))
         return children
 
     def _near_the_answer(self, state: State, turn: int, rng: np.random.Generator) -> Child:

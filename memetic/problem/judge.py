@@ -59,7 +59,10 @@ class Judge:
         # By the winner's margins, as those of a row's own class would pick out the rows that err.
         basis, points = (problem.embed(rows, svm.settings, svm.is_exact) for rows in (svm.rows, self._rows))
         sureness = svm.machine.margins(basis, points, svm.machine.winners(basis, points)[0]).min(axis=1)
-        errors = problem.loss.errors(self.full_margins)[sureness >= np.quantile(sureness, 1 - CLEAR_SHARE)]
+        # Of many classes the runners-up may be neighbours that blur in, so the lower half stands for them.
+        rivals, beaten = problem.n_classes - 1, (self.full_margins <= 0).sum(axis=1)
+        errors = (beaten > rivals // 2) * rivals / (rivals - rivals // 2)
+        errors = errors[sureness >= np.quantile(sureness, 1 - CLEAR_SHARE)]
         share = float(errors.mean())
         return share if NOISE_RANGE[0] + 2 * errors.std() / len(errors) ** 0.5 < share < NOISE_RANGE[1] else 0.0
 

@@ -33,7 +33,8 @@ def draw_individual(draw_subset):
 def context_for():
     def made(reference, size, rng, reach=None, mate=None, freedom=None):
         offered = reference.problem.draw(max(10, reference.problem.n_classes), rng)
-        return Context(reference, freedom or Freedom(), size, reach or size, mate, offered, EFFORT, rng)
+        plan = {"size": size, "reach": reach or size, "rounds": 6, "prunes": True, "mate": mate, "offered": offered}
+        return Context(reference, freedom or Freedom(), **plan, effort=EFFORT, rng=rng)
 
     return made
 

@@ -23,7 +23,7 @@ from memetic.svm.settings import Settings
 
 ROWS, SETTINGS = np.arange(1500), Settings(Kernel("rbf", 0.1), 4.0)
 CHILDREN = [
-    Child(ROWS[start : start + 12], SETTINGS, operators=tuple(OPERATORS.values())[::-1], size=20, reach=30)
+    Child(ROWS[start : start + 12], SETTINGS, operators=tuple(OPERATORS.values())[::-1], size=20, reach=30, rounds=3)
     for start in (300, 400, 500)
 ]
 

@@ -11,12 +11,20 @@ from memetic.evolution.operators.condensation import condense
 from memetic.evolution.operators.crossover import crossover
 from memetic.evolution.operators.education import educate
 from memetic.evolution.operators.mutation import mutate_rows, mutate_settings, restart
-from memetic.problem.judge import Judge
 from memetic.problem.tuning import Freedom
 
 class_sizes = st.lists(st.integers(1, 80), min_size=1, max_size=4)
 generators = st.integers(0, 1000).map(np.random.default_rng)
 tasks = pytest.mark.parametrize("sizes", [[600], [300, 300], [200, 200, 200]], ids=["regression", "two", "three"])
+
+
+def loss_of(subset, reference):
+    """Against what the full SVM makes of each row, at the sharpness that suits the subset."""
+    problem, loss = reference.problem, reference.problem.loss
+    margins = problem.margins(subset.svm, problem.rows)
+    for _ in range(8):
+        loss = loss.fitted(margins, reference.aims, problem.weights)
+    return loss.of_rows(margins, reference.aims).mean()
 
 
 @pytest.fixture
@@ -51,9 +59,9 @@ def test_a_grown_subset_is_nearer_the_full_svm_than_most_random_ones_of_its_size
     pose, reference_for, draw_subset, context_for, rng, sizes, operator
 ):
     reference = reference_for(pose(sizes))
-    grown, judge = operator(draw_subset(reference, 8, rng), context_for(reference, 30, rng)), Judge(reference)
-    rivals = [judge(draw_subset(reference, len(grown), rng).svm).gap for _ in range(20)]
-    assert judge(grown.svm).gap < np.quantile(rivals, 0 if operator is educate else 0.25)
+    grown = operator(draw_subset(reference, 8, rng), context_for(reference, 30, rng))
+    rivals = [loss_of(draw_subset(reference, len(grown), rng), reference) for _ in range(20)]
+    assert loss_of(grown, reference) < np.quantile(rivals, 0 if operator is educate else 0.25)
 
 
 @tasks
