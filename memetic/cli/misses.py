@@ -12,7 +12,7 @@ class Misses:
     """As `Tally`. It keeps only sums, so its memory does not grow with the file."""
 
     def __init__(self, stored: StoredSelection, coverage: float | None) -> None:
-        self._coverage, self._half_width = coverage, stored.model.calibration.half_width(coverage or 0)
+        self._coverage, self._calibration = coverage, stored.model.calibration
         self._sums, self._origin = np.zeros(6), 0.0
 
     def add(self, block: Block, scaled: Matrix, predicted: Array) -> None:
@@ -20,8 +20,10 @@ class Misses:
             return
         if not self._sums.any():
             self._origin = float(block.y[0])  # squares about zero would lose the spread of targets near 1e9
-        misses, targets = np.abs(predicted[block.labelled] - block.y), block.y - self._origin
-        parts = np.ones(len(misses)), targets, targets**2, misses, misses**2, misses <= self._half_width
+        values = predicted[block.labelled]
+        misses, targets = np.abs(values - block.y), block.y - self._origin
+        is_held = misses <= self._calibration.half_widths(values, self._coverage or 0)
+        parts = np.ones(len(misses)), targets, targets**2, misses, misses**2, is_held
         self._sums += np.sum(parts, axis=1)
 
     def describe(self) -> list[list[str]]:

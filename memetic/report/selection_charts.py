@@ -84,13 +84,14 @@ def residuals_chart(selection: Selection) -> Chart | None:
     if report is None or not report.predictions:
         return None
     targets, values = (np.array(report.predictions[name]) for name in ("target", "subset"))
-    ends, reach = [values.min(), values.max()], selection.model.calibration.half_width(0.9)
+    along = np.linspace(values.min(), values.max(), 100)
+    reach = selection.model.calibration.half_widths(along, 0.9)
     layers = [
         _unseen_dots(points(values, targets - values)),
-        Line(points(ends, [0, 0]), INK, width=1, dashed=True),
-        Line(joined([points(ends, [bound, bound]) for bound in (-reach, reach)]), ORANGE, "90% interval", width=1.5),
+        Line(points(along[[0, -1]], [0, 0]), INK, width=1, dashed=True),
+        Line(joined([points(along, bound) for bound in (-reach, reach)]), ORANGE, "90% interval", width=1.5),
     ]
-    caption = "The same rows. A curve shows a bias; a funnel, that the interval is too narrow at its wide end."
+    caption = "The same rows, with the model's interval. A cloud that bends away from zero shows a bias."
     return Chart("Residuals", caption, Axis("predicted value"), Axis("true less predicted"), layers)
 
 

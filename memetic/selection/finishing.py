@@ -98,7 +98,8 @@ def _calibrated(posed: Posed, svm: Svm, weights: Array | None = None) -> Calibra
                 margins[np.searchsorted(rows, test)] = problem.margins(problem.fit(kept, svm.settings, Effort()), test)
     weights = (posed.data.weights * problem.copies if weights is None else weights)[rows]
     if posed.data.targets is not None:
-        return Calibration.of_residuals(posed.unit * margins[:, 0], weights)
+        residuals = posed.unit * margins[:, 0].astype(np.float64)
+        return Calibration.of_residuals(posed.data.targets[rows] + residuals, residuals, weights)
     return calibrate(margins, problem.labels[rows], weights)
 
 

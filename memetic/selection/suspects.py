@@ -32,12 +32,10 @@ def find_suspects(data: Labelled, scaler: Scaler, model: Model, noise: float, de
             odds = (1 + np.exp(np.clip(-sharpness * margins[doubted], -30, 30)).sum(axis=1)) / margins.shape[1]
         else:
             # Sound targets miss by a Laplace law, and wrong ones by a far wider one.
-            usual, misses = (
-                model.calibration.half_width(0.9) / np.log(10) + 1e-300,
-                np.abs(predicted - data.targets[rows]),
-            )
-            doubted = misses > model.calibration.half_width(0.95)
-            odds = usual / max(spread, usual) * np.exp(np.minimum(misses[doubted] / usual, 600))
+            misses = np.abs(predicted - data.targets[rows])
+            doubted = misses > model.calibration.half_widths(predicted, 0.95)
+            usual = model.calibration.half_widths(predicted[doubted], 0.9) / np.log(10) + 1e-12 * spread
+            odds = usual / np.maximum(spread, usual) * np.exp(np.minimum(misses[doubted] / usual, 600))
         odds *= noise / (1 - noise)
         return len(rows), rows[doubted], predicted[doubted], odds
 

@@ -9,6 +9,7 @@ from memetic.svm.machine import rival_in
 
 BORDER = 0.25  # decision values nearer to zero are near the border
 FEWEST_NEAR = 10  # rows there, to say how many there are
+BAND_ROWS, MOST_BANDS, LEAST_SPREAD = 80, 10, 0.02
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,27 @@ class Calibration:
     sharpness: float = 2.0
     offsets: tuple[float, ...] = ()  # one for each class, or none
     near_border: float | None = None  # the share of unseen rows, if known; an export rounds by it
-    misses: tuple[float, ...] = ()  # of a regression: the percentiles of its absolute errors, from 0 to 100
+    # A regression's errors grow or shrink with the value, by a factor that is `spreads` at `knots`, straight between.
+    misses: tuple[float, ...] = ()  # the percentiles of the absolute errors over that factor, from 0 to 100
+    knots: tuple[float, ...] = ()
+    spreads: tuple[float, ...] = ()
 
     @classmethod
-    def of_residuals(cls, residuals: Array, weights: Array) -> "Calibration":
-        levels = np.minimum(1, np.linspace(0, 1, 101) * (1 + 1 / len(residuals)))  # as in conformal prediction
-        return cls(
-            misses=tuple(np.quantile(np.abs(residuals), levels, weights=weights, method="inverted_cdf").tolist())
-        )
+    def of_residuals(cls, values: Array, residuals: Array, weights: Array) -> "Calibration":
+        """From the predicted `values` of rows that the machine was not trained on."""
+        misses, count = np.abs(residuals), min(MOST_BANDS, max(1, len(values) // BAND_ROWS))
+        bands = np.array_split(values.argsort(), count)
+        knots = tuple(float(np.median(values[band])) for band in bands)
+        usual = np.array([np.median(misses[band]) + misses[band].mean() for band in bands])
+        spreads = tuple(np.maximum(usual / (usual.mean() or 1), LEAST_SPREAD).tolist())
+        levels = np.minimum(1, np.linspace(0, 1, 101) * (1 + 1 / len(values)))  # as in conformal prediction
+        ratios = np.quantile(misses / np.interp(values, knots, spreads), levels, weights=weights, method="inverted_cdf")
+        return cls(misses=tuple(ratios.tolist()), knots=knots, spreads=spreads)
 
-    def half_width(self, coverage: float) -> float:
-        """Of the interval around a regression's prediction that holds this share of the targets."""
-        return float(np.interp(100 * coverage, np.arange(len(self.misses)), self.misses))
+    def half_widths(self, values: Array, coverage: float) -> Array:
+        """Of the intervals around a regression's predicted `values` that hold this share of the targets."""
+        ratio = np.interp(100 * coverage, np.arange(len(self.misses)), self.misses)
+        return ratio * np.interp(values, self.knots, self.spreads)
 
     def shifts(self, n_classes: int) -> Array:
         """`offsets[a] - offsets[b]` at [a, b]."""

@@ -78,7 +78,7 @@ class Model:
             raise InputError("intervals are for regression, and this model predicts classes; see predict_proba")
         if not (isinstance(coverage, Real) and 0 < coverage < 1):
             raise InputError(f"coverage must be a share between 0 and 1, such as 0.9, not {coverage!r}")
-        return values[:, None] + self.calibration.half_width(coverage) * np.array([-1, 1])
+        return values[:, None] + np.outer(self.calibration.half_widths(values, coverage), [-1, 1])
 
     def pair_decisions(self, X: Any, tolerance: float = MAX_ROUNDING) -> Iterator[Array]:
         """`Machine.decisions` for one run of rows after another. Signs are exact, and values to about `tolerance`."""

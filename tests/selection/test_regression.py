@@ -3,11 +3,13 @@ from threading import Event
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import sparse
 from sklearn.metrics import r2_score
 from sklearn.svm import SVR
 
 from memetic import InputError, load, select_subset, take_point
+from memetic.report import plots
 from memetic.selection import run
 
 QUICK = {"max_size": 40, "report": False, "random_state": 0, "n_jobs": 1}
@@ -49,6 +51,15 @@ def test_a_stock_svr_on_a_few_rows_is_as_good_as_reported(selection):
 @pytest.mark.parametrize("share", [0.5, 0.9])
 def test_intervals_hold_their_share_of_unseen_targets(selection, share):
     assert coverage(selection, share) == pytest.approx(share, abs=0.04)
+
+
+def test_intervals_widen_where_the_errors_grow():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0, 3, (9000, 1))
+    y = np.exp(X[:, 0]) * rng.normal(1, 0.1, 9000)
+    low, high = select_subset(X[:3000], y[:3000], **QUICK).predict_interval(X[3000:]).T
+    is_held, thirds = (low <= y[3000:]) & (y[3000:] <= high), X[3000:, 0].astype(int)
+    assert np.bincount(thirds, is_held) / np.bincount(thirds) == pytest.approx([0.9] * 3, abs=0.07)
 
 
 def test_intervals_hold_on_too_few_rows_to_set_any_aside():
@@ -130,6 +141,13 @@ def test_a_saved_selection_opens_whole(selection, tmp_path):
     np.testing.assert_allclose(stored.predict_interval(X_new), selection.predict_interval(X_new), atol=1e-6)
     np.testing.assert_array_equal(stored.suspects.suggested, selection.suspects.suggested)
     np.testing.assert_allclose(stored.to_sklearn().predict(X_new), selection.predict(X_new), atol=1e-6)
+
+
+def test_its_plots_show_the_unseen_rows(selection):
+    for plot in (plots.plot_predictions, plots.plot_residuals):
+        ax = plot(selection, Figure().subplots())
+        drawn = [len(dots.get_offsets()) for dots in ax.collections] + [len(line.get_xdata()) for line in ax.lines]
+        assert selection.report.n_rows in drawn
 
 
 def test_a_smaller_point_of_the_frontier_has_intervals_of_its_own(selection):

@@ -105,8 +105,8 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
 def recorded_calibration(record: dict[str, Any]) -> Calibration:
     stored = record["calibration"]
     near_border = float(stored["near_border"]) if stored.get("near_border") else None
-    offsets, misses = tuple(map(float, stored["offsets"])), tuple(map(float, stored.get("misses", ())))
-    return Calibration(float(stored["sharpness"]), offsets, near_border, misses)
+    errors = (tuple(map(float, stored.get(name, ()))) for name in ("misses", "knots", "spreads"))
+    return Calibration(float(stored["sharpness"]), tuple(map(float, stored["offsets"])), near_border, *errors)
 
 
 def checksum(text: str) -> str:
