@@ -112,7 +112,7 @@ def _thirds(targets: Array) -> tuple[Array, Array, list[Layer]]:
     """The third of the targets that each lies in, a colour for each third, and the legend."""
     low, high = np.quantile(targets, [1 / 3, 2 / 3])
     thirds, colours = np.searchsorted([low, high], targets), np.array([BLUE, GREY, ORANGE])
-    names = f"target up to {low:.4g}", f"up to {high:.4g}", f"over {high:.4g}"
+    names = f"target ≤ {low:.4g}", f"≤ {high:.4g}", f"> {high:.4g}"
     return thirds, colours, [Area(NOWHERE, colours[own], names[own]) for own in np.unique(thirds)]
 
 
