@@ -36,6 +36,7 @@ class Breeding:
     )
     founders: tuple[tuple[float, float], ...] = ((0.7, 0.7), (1.3, 0.35))  # a bar; a factor on the full SVM's gamma
     hardening: float = 10  # a founder's factor on the full SVM's C
+    widening: float = 2  # and on its epsilon
     brood: int = 2  # children near the answer; more siblings gain less than more generations do
     reach: float = 1.5  # times its size, that a child may grow to before it is pruned
     gap: float = 2.5  # the ratio of two neighbours' sizes, past which a child is bred between them
@@ -75,7 +76,8 @@ class Guided:
         children = [self._near_the_answer(state, turn, rng) for turn in turns]
         for low, high in self._gaps(state):
             size = int((len(low) * len(high)) ** 0.5)
-            children.append(self._mated(state, low, high, size, ("crossover", "condense", "educate"), rng))
+            if not any(len(low) < child.size < len(high) for child in children):
+                children.append(self._mated(state, low, high, size, ("crossover", "condense", "educate"), rng))
         return sorted(children, key=lambda child: -child.size)
 
     def adapt(self, state: State, newcomers: list[Individual]) -> None:
@@ -142,6 +144,9 @@ class Guided:
             children.append(replace(self._child(rows, harder, bar, size, ("condense",)), reach=reach))
         rows = draw_from_each(self.candidates, quotas, rng)
         children.insert(0, self._child(rows, harder, bar, size, ("educate",)))
+        if self.freedom.epsilon:  # a wider tube leaves fewer of the full SVR's rows outside it
+            svm, wider = self.reference.svm, self.freedom.move(settings, epsilon=BREEDING.widening)
+            children.append(replace(self._child(svm.rows, wider, -1.0, len(svm), ()), start=svm))
         if self.ceiling < len(self.full):
             # The first child is made even with no time. A C that suits all rows may be far too low for a few.
             plain = starting_settings(problem, settings, replace(self.freedom, gamma=False), rng)

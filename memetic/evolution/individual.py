@@ -66,7 +66,7 @@ class Child:
     start: Svm | None = None
     bar: float = 0.0
     operators: tuple[Operator, ...] = ()
-    size: int = 0
+    size: int = 0  # without one, rows that are no support vectors stay
     reach: int = 0
     rounds: int = 0
     prunes: bool = False

@@ -17,7 +17,7 @@ from memetic.svm import cores
 from memetic.svm.blas import one_blas_thread
 from memetic.svm.solver import Effort
 
-TOLERANCE, STEPS = 0.01, 100  # of the solver; the result is solved again at LIBSVM's tolerance
+TOLERANCE, STEPS = 0.03, 100  # of the solver; the result is solved again at LIBSVM's tolerance
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ def bring_up(
         Effort(TOLERANCE, STEPS, deadline),
         rng,
     )
-    subset = Subset(svm.support() if child.operators else svm, child.bar)
+    subset = Subset(svm.support() if child.size else svm, child.bar)
     for operator in child.operators:
         if deadline():
             break

@@ -12,11 +12,10 @@ from memetic.problem.reference import Reference
 from memetic.svm.scores import macro_auc
 
 DEFAULT_TOLERANCE, ERROR_SHARE = 0.005, 0.25
-CLEAR_SHARE, NOISE_RANGE = 0.3, (0.02, 0.4)
 SEEN_ROWS = 10_000
 # The full SVM is not always right, so the gap is about this share of the regret, give or take that one.
 REGRET_SHARE, REGRET_SPREAD = 0.5, 0.3
-FLATTERY = 1.8  # a search keeps the luckiest of many subsets, so their gaps are really wider by up to this factor
+
 
 
 @dataclass(frozen=True)
@@ -80,7 +79,7 @@ class Judge:
         noise = standard_error(weights * excess, problem.units[rows]) ** 2 + 4 * unlucky**2
         trust = 1 / (1 + noise / (REGRET_SPREAD * regret) ** 2)
         gap = trust * float(np.mean(weights * excess)) + (1 - trust) * REGRET_SHARE * regret
-        bound = max(gap, FLATTERY * gap) + (trust * noise) ** 0.5
+        bound = max(gap, loss.flattery * gap) + (trust * noise) ** 0.5
         if auc is not None and self._full_auc is not None and (self.protects_auc or self.ranks_by_auc):
             bound = self._full_auc - auc if self.ranks_by_auc else max(bound, self._full_auc - auc)
         return Verdict(gap, bound + (not svm.machine.converged), accuracy, auc)  # a stock solver might hang on it

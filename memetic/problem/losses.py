@@ -6,7 +6,7 @@ of each rival class, or the margin itself. Aims of zero are the targets as given
 """
 
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from memetic.svm.settings import Settings
 from memetic.svm.solver import Effort, train, train_regression
 
 MAX_SHARPNESS = 8  # uncapped, the loss sharpens until every move looks harmful and education stalls
-AIM_SHARE = 0.5  # the rest of an aim is the given label
+CLEAR_SHARE, NOISE_RANGE = 0.3, (0.02, 0.4)
+LABEL_SHARE = 0.5
 AIM_SHARPNESS = 4  # of the full SVM's chances: more than is true, as the border matters most
 
 
@@ -29,6 +30,7 @@ class Logistic:
 
     n_classes: int
     sharpness: float = 2.0
+    flattery: ClassVar[float] = 1.8  # a search keeps the luckiest of many subsets, whose gap is wider by up to this
 
     def train(
         self, points: Points, y: Array, cost: Array, settings: Settings, start: Array | None, effort: Effort
@@ -74,8 +76,18 @@ class Logistic:
         """How badly a subset serves each sure row: 1 or more if it errs, 0 if the row would change nothing."""
         return 1 - margins.min(axis=1)
 
-    def aims(self, margins: Array) -> Array:
-        return AIM_SHARE * _chances(margins, AIM_SHARPNESS)
+    def noise(self, margins: Array) -> float:
+        """The share of labels that are wrong at random. Overlap errs near the borders only, but noise everywhere."""
+        clearness = np.abs(margins.min(axis=1))
+        errors = self.errors(margins)[clearness >= np.quantile(clearness, 1 - CLEAR_SHARE)]
+        share, doubt = float(errors.mean()), 2 * errors.std() / len(errors) ** 0.5
+        return share if NOISE_RANGE[0] + doubt < share < NOISE_RANGE[1] else 0.0
+
+    def aims(self, margins: Array, noise: float) -> Array:
+        """Partly the full SVM's chances and partly the given label, as far as that is likely to be sound."""
+        chances = _chances(margins, AIM_SHARPNESS)
+        own = np.maximum(1 - _sums(chances), 1e-9)
+        return chances * (1 - LABEL_SHARE * own / (own + noise * (1 - own)))[:, None]
 
     def of_rows(self, margins: Array, aims: Array) -> Array:
         odds = -self.sharpness * margins
@@ -114,11 +126,13 @@ class Squared:
     """Targets have unit variance, so the mean error is 1 - R²."""
 
     n_classes: int = 1
+    flattery: ClassVar[float] = 1.1  # a smooth error leaves less to luck than a count does
 
     def train(
         self, points: Points, y: Array, cost: Array, settings: Settings, start: Array | None, effort: Effort
     ) -> Machine:
-        return train_regression(points, y, settings.epsilon, cost, start, effort)
+        finer = replace(effort, tolerance=effort.tolerance / 4)  # a miss that matters is well under a margin
+        return train_regression(points, y, settings.epsilon, cost, start, finer)
 
     def margins(self, machine: Machine, basis: Points, points: Points, y: Array) -> Array:
         return machine.decisions(basis, points) - y[:, None].astype(np.float32)
@@ -145,7 +159,10 @@ class Squared:
     def doubts(self, margins: Array, full_margins: Array) -> Array:
         return np.abs(margins - full_margins)[:, 0]
 
-    def aims(self, margins: Array) -> Array:
+    def noise(self, margins: Array) -> float:
+        return 0.0
+
+    def aims(self, margins: Array, noise: float) -> Array:
         return margins
 
     def of_rows(self, margins: Array, aims: Array) -> Array:

@@ -26,7 +26,11 @@ class Reference:
 
     @cached_property
     def aims(self) -> Array:
-        return self.problem.loss.aims(self.margins)
+        return self.problem.loss.aims(self.margins, self.label_noise)
+
+    @cached_property
+    def label_noise(self) -> float:
+        return self.problem.loss.noise(self.margins)
 
     @cached_property
     def sureness(self) -> Array:
@@ -64,8 +68,7 @@ def fit_reference(
     problem: Problem, settings: Settings, start: Svm | None, is_over: Callable[[], bool]
 ) -> Reference | None:
     """None if time runs out."""
-    effort = replace(EFFORT, tolerance=EFFORT.tolerance / (4 if settings.epsilon else 1), is_over=is_over)
-    svm = problem.fit(problem.rows, settings, effort, start, with_copies=True).support()
+    svm = problem.fit(problem.rows, settings, replace(EFFORT, is_over=is_over), start, with_copies=True).support()
     return None if is_over() else reference_of(problem, svm, is_over)
 
 

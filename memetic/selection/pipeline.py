@@ -86,7 +86,7 @@ def select(posed: Posed, scalings: list[ScaledRows], run: Run) -> Outcome:
     n_fitted = np.count_nonzero(np.isin(posed.twins[posed.data.rows], (whole or reference).problem.rows))
     finished = finish(posed, svm, reference.svm if source is full else source.svm, run)
     return Outcome(
-        posed, source, finished, full, n_fitted == len(posed.data.rows), tolerance, judge.label_noise, saved.state
+        posed, source, finished, full, n_fitted == len(posed.data.rows), tolerance, reference.label_noise, saved.state
     )
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from memetic.data.types import Array
 from memetic.evolution.individual import Context, Subset
 
-BATCH_SHARE, LEAST_BATCH = 0.25, 8  # of the subset; in rows
-SETTLED_SHARE = 0.03  # of the subset: with fewer rows in doubt, a level is done
+BATCH_SHARE, LEAST_BATCH = 0.3, 8  # of the subset; in rows
+SETTLED_SHARE = 0.04  # of the subset: with fewer rows in doubt, a level is done
 LEVEL_STEP, LEAST_LEVEL = 0.75, 0.02
 MOST_STEPS = 80
 SCANNED_ROWS = 2000  # at once, or more for a large batch

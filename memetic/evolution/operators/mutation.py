@@ -19,7 +19,8 @@ def mutate_settings(subset: Subset, context: Context) -> Subset:
     used = float((np.abs(svm.machine.alpha).max(axis=1) / context.problem.costs[svm.rows]).max()) / svm.settings.C
     lean = np.sign(context.size - len(subset)) / 2
     C, gamma = min(1, C_SLACK * used or 1) * C_STEP ** rng.uniform(-1, 1), GAMMA_STEP ** (lean + rng.uniform(-1, 1))
-    return context.refit(subset, settings=context.freedom.move(svm.settings, C / min(gamma, 1), gamma))
+    epsilon = GAMMA_STEP ** (rng.uniform(-0.5, 0.5) - lean)
+    return context.refit(subset, settings=context.freedom.move(svm.settings, C / min(gamma, 1), gamma, epsilon))
 
 
 def mutate_rows(subset: Subset, context: Context) -> Subset:
