@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,13 @@ def value_type(convert: Callable[[str], Any], holds: Callable[[Any], bool], want
     return parse
 
 
+def _bytes_in(text: str) -> int:
+    """`k` and `M` count in thousands, so that a model also fits a budget that was meant in 1,024s."""
+    if not (parts := re.fullmatch(r"(\d+\.?\d*) ?([km]?)b?", text.lower())):
+        raise ValueError(text)
+    return int(float(parts[1]) * {"": 1, "k": 1e3, "m": 1e6}[parts[2]])
+
+
 positive_number = value_type(float, lambda value: 0 < value < math.inf, "a positive number")
 share = value_type(float, lambda value: 0 < value < 1, "a share between 0 and 1, such as 0.9")
 nonnegative_number = value_type(float, lambda value: 0 <= value < math.inf, "a number from 0 up")
@@ -30,6 +38,7 @@ positive_count = value_type(int, lambda value: value > 0, "a positive whole numb
 finite_number = value_type(float, math.isfinite, "a number")
 seed_number = value_type(int, lambda value: value >= 0, "a whole number from 0 up")
 job_count = value_type(int, lambda value: value != 0, "a whole number other than 0")
+byte_count = value_type(_bytes_in, lambda value: value > 0, "a number of bytes, such as 63000, 32k or 1.5M")
 output_path = value_type(lambda text: text and Path(text), bool, "a path")
 
 

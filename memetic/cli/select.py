@@ -7,7 +7,7 @@ from memetic.cli import flags
 from memetic.cli.svm_flags import SETTINGS, add_svm_flags
 from memetic.data.errors import InputError
 
-SEARCH_SETTINGS = ("method", "scale", "metric", "tolerance", "refit", "random_state", "split")
+SEARCH_SETTINGS = ("method", "scale", "metric", "max_bytes", "tolerance", "refit", "random_state", "split")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flag("data", metavar="DATA", help="a LIBSVM, CSV, TSV, ARFF or Parquet file; - is standard input")
     flag("-o", "--output", metavar="DIR", type=flags.output_path, help="default: a new folder named after DATA")
     flag("--max-size", metavar="N", type=flags.positive_count, help="choose at most N rows (default: no ceiling)")
+    flag("--max-bytes", metavar="SIZE", type=flags.byte_count, help="a ceiling on the model as compiled C, such as 32k")
     flag(
         "--tolerance",
         metavar="POINTS",

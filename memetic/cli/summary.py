@@ -10,6 +10,7 @@ from memetic.report import verdict as words
 from memetic.report.columns import column_notes
 from memetic.selection.folder.numbering import Numbering
 from memetic.selection.result import FrontierPoint, Report, Selection
+from memetic.svm.packed.footprint import compiled_bytes, prediction_seconds
 
 MAX_CLASSES_SHOWN, FRONTIER_POINTS = 10, 5
 
@@ -51,8 +52,13 @@ def _headline(selection: Selection, seconds: float) -> list[str]:
     ending = _ENDINGS.get(selection.stop_reason, f", {selection.stop_reason}")
     return [
         f"Chose {size:,} of {total:,} rows ({100 * size / total:.3g}%) in {seconds:.1f} s{ending}",
-        *indented([words.verdict(selection), words.describe_settings(selection)]),
+        *indented([words.verdict(selection), words.describe_settings(selection), _footprint(selection)]),
     ]
+
+
+def _footprint(selection: Selection) -> str:
+    size, seconds = compiled_bytes(selection.model, selection.scaler), prediction_seconds(selection.model)
+    return f"The model takes up to {size:,} bytes as C; in a batch here, a prediction takes {1e6 * seconds:.2g} µs."
 
 
 def _scores(selection: Selection, report: Report) -> list[str]:

@@ -9,7 +9,7 @@ from deap import tools
 
 from memetic.data.sampling import draw_from_each
 from memetic.data.types import Array
-from memetic.evolution.individual import Child, Individual
+from memetic.evolution.individual import Child, Individual, Subset
 from memetic.evolution.methods import Method
 from memetic.evolution.operators import OPERATORS
 from memetic.evolution.state import State
@@ -46,7 +46,7 @@ class Breeding:
     educated_classes: int = 50  # past these, not even then
     real_gain: float = 0.12  # in the logarithm of the size, or of the gap
     patience: int = 3  # generations without a real gain
-    patient_rows: int = 2500  # past this size, one is enough
+    patient_rows: int = 4000  # past this size, one is enough
 
 
 BREEDING = Breeding()
@@ -115,6 +115,13 @@ class Guided:
         bound, best = min(outcomes, key=lambda outcome: outcome[0])
         return best if bound < math.inf else svm
 
+    def pruned(self, subset: Subset, whole: Reference, size: int, deadline: Deadline) -> Svm:
+        """Down to `size` rows, if education can do that."""
+        svm, rng = subset.svm, np.random.default_rng(size)
+        rows = np.intersect1d(svm.rows, whole.problem.rows)
+        child = replace(self, ceiling=size)._child(rows, svm.settings, subset.bar, size, ("educate",))
+        return bring_up(whole, replace(child, start=svm), self.freedom, rng, deadline).svm
+
     @property
     def _largest(self) -> int:
         """A subset that is nearly the full SVM is not worth a search."""
@@ -154,10 +161,11 @@ class Guided:
         return children
 
     def _near_the_answer(self, state: State, turn: int, rng: np.random.Generator) -> Child:
-        """The parents lie on either side of the size aimed at. Pruning keeps more than growing finds."""
+        """The parents lie on either side of the size aimed at, and take turns to lead unless one is far off."""
         size = min(self._largest, round(state.limit * rng.uniform(1, 1.15)))
         distances = np.log([len(one) / size for one in state.population])
-        order = np.argsort(np.abs(distances) * rng.uniform(0.5, 1.5, len(distances)) * np.where(distances > 0, 0.6, 1))
+        favoured = (distances > 0) == bool((turn + turn // len(BREEDING.recipes)) % 2)
+        order = np.argsort(np.abs(distances) + np.log(BREEDING.reach) * ~favoured)
         first, *others = *(state.population[at] for at in order), self.full
         second = next((one for one in others if (len(one) > size) != (len(first) > size)), others[0])
         return self._mated(state, first, second, size, BREEDING.recipes[turn % len(BREEDING.recipes)], rng)

@@ -12,10 +12,10 @@ from memetic.problem.reference import Reference
 from memetic.svm.scores import macro_auc
 
 DEFAULT_TOLERANCE, ERROR_SHARE = 0.005, 0.25
+CLEAR_SHARE, NOISE_RANGE = 0.3, (0.02, 0.4)
 SEEN_ROWS = 10_000
 # The full SVM is not always right, so the gap is about this share of the regret, give or take that one.
 REGRET_SHARE, REGRET_SPREAD = 0.5, 0.3
-
 
 
 @dataclass(frozen=True)

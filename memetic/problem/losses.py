@@ -19,8 +19,7 @@ from memetic.svm.settings import Settings
 from memetic.svm.solver import Effort, train, train_regression
 
 MAX_SHARPNESS = 8  # uncapped, the loss sharpens until every move looks harmful and education stalls
-CLEAR_SHARE, NOISE_RANGE = 0.3, (0.02, 0.4)
-LABEL_SHARE = 0.5
+LABEL_SHARE = 0.5  # of an aim
 AIM_SHARPNESS = 4  # of the full SVM's chances: more than is true, as the border matters most
 
 
@@ -76,15 +75,8 @@ class Logistic:
         """How badly a subset serves each sure row: 1 or more if it errs, 0 if the row would change nothing."""
         return 1 - margins.min(axis=1)
 
-    def noise(self, margins: Array) -> float:
-        """The share of labels that are wrong at random. Overlap errs near the borders only, but noise everywhere."""
-        clearness = np.abs(margins.min(axis=1))
-        errors = self.errors(margins)[clearness >= np.quantile(clearness, 1 - CLEAR_SHARE)]
-        share, doubt = float(errors.mean()), 2 * errors.std() / len(errors) ** 0.5
-        return share if NOISE_RANGE[0] + doubt < share < NOISE_RANGE[1] else 0.0
-
     def aims(self, margins: Array, noise: float) -> Array:
-        """Partly the full SVM's chances and partly the given label, as far as that is likely to be sound."""
+        """Partly the full SVM's chances and partly the label, which lets a subset surpass it, if likely to be sound."""
         chances = _chances(margins, AIM_SHARPNESS)
         own = np.maximum(1 - _sums(chances), 1e-9)
         return chances * (1 - LABEL_SHARE * own / (own + noise * (1 - own)))[:, None]
@@ -158,9 +150,6 @@ class Squared:
 
     def doubts(self, margins: Array, full_margins: Array) -> Array:
         return np.abs(margins - full_margins)[:, 0]
-
-    def noise(self, margins: Array) -> float:
-        return 0.0
 
     def aims(self, margins: Array, noise: float) -> Array:
         return margins

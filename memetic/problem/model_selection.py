@@ -17,6 +17,7 @@ from memetic.svm.settings import Settings
 FOLDS = 4
 PATCH, PATCHES = (1500, 400), 8  # rows to train on, and to test
 LEAST_TESTED = 50  # rows that may choose a scaling or weights
+DRASTIC_SHARE = 0.92  # of the risk, that weights at full strength may leave: they carry over worse than at half
 START_C = 4.0
 
 
@@ -53,11 +54,11 @@ def select_model(
     patches, settings = survey(problem, start, rng), start
     trial, coarse = _trial(patches, masks[:1], None, is_over, rng), replace(freedom, C=False)
 
-    def challenge(data: ScaledRows, own: Settings) -> None:
+    def challenge(data: ScaledRows, own: Settings, share: float = 1.0) -> None:
         nonlocal trial, settings
         rival = Trial(replace(problem, data=data), trial.splits, is_over)
         own = tune(rival, own, coarse)
-        if not is_over() and trial.prefers(rival.risks(own), trial.risks(settings)):
+        if not is_over() and trial.prefers(rival.risks(own), share * trial.risks(settings)):
             trial, settings = rival, own
 
     def try_scalings() -> None:
@@ -72,10 +73,11 @@ def select_model(
             learning = [(is_train & ~masks[0][1], is_test) for is_train, is_test in masks[1:]]
             weights, gamma = learn_feature_weights(patches, learning, start.kernel.gamma, is_over, rng)
             trial = _trial(patches, masks[:1], weights, is_over, rng)
-            # Weights that suit a patch can be too drastic for all rows, so they are first tried at half strength.
-            for share in (0.5, 1):
-                weighted = plain.scaled(gamma=(gamma / plain.kernel.gamma) ** share)
-                challenge(trial.problem.data, replace(weighted, feature_weights=weights**share))
+            for power, share in ((0.5, 1.0), (1.0, DRASTIC_SHARE)):
+                weighted = replace(
+                    plain.scaled(gamma=(gamma / plain.kernel.gamma) ** power), feature_weights=weights**power
+                )
+                challenge(trial.problem.data, weighted, share)
             if settings is not plain:
                 try_scalings()
     problem = trial.problem

@@ -23,14 +23,11 @@ class Reference:
     problem: Problem
     svm: Svm
     margins: Array  # of the problem's rows
+    label_noise: float = 0.0  # the share of labels that are wrong at random
 
     @cached_property
     def aims(self) -> Array:
         return self.problem.loss.aims(self.margins, self.label_noise)
-
-    @cached_property
-    def label_noise(self) -> float:
-        return self.problem.loss.noise(self.margins)
 
     @cached_property
     def sureness(self) -> Array:

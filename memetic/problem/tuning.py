@@ -15,13 +15,7 @@ from memetic.svm import cores
 from memetic.svm.settings import Settings
 from memetic.svm.solver import Effort
 
-STEPS = (
-    (1, 1 / 2),
-    (1, 2),
-    (1 / 4, 1),
-    (4, 1),
-    (4, 1 / 2),
-)  # on C and gamma; along the last, one makes up for the other
+STEPS = ((1, 1 / 2), (1, 2), (1 / 4, 1), (4, 1))  # on C and gamma
 MOST_STEPS = 6
 LEAST_GAIN = 0.999  # the share of the risk that may remain
 EFFORT = Effort(tolerance=0.05, steps=20)  # settings that need more would be slow on all rows too
@@ -102,7 +96,8 @@ class Tried(Protocol):
 def tune(trial: Tried, start: Settings, freedom: Freedom) -> Settings:
     """Walk a grid downhill. Of the settings seen, take the widest kernel that the best does not clearly beat.
 
-    A wider kernel needs fewer rows, and carries over better to rows that are a little different.
+    A wider kernel needs fewer rows, and carries over better to rows that are a little different. A higher C is slow,
+    so it too must be clearly better.
     """
     best, seen, failures = start, [start], 0
     for C, gamma in STEPS * MOST_STEPS:
@@ -110,7 +105,7 @@ def tune(trial: Tried, start: Settings, freedom: Freedom) -> Settings:
             if trial.is_over() or failures == len(STEPS):
                 break
             seen.append(freedom.move(best, C, gamma))
-            if not trial.prefers(trial.risks(seen[-1]), trial.risks(best), errors=0):
+            if not trial.prefers(trial.risks(seen[-1]), trial.risks(best), errors=float(C > 1)):
                 break
             best, failures = seen[-1], 0
         failures = min(failures + 1, len(STEPS))

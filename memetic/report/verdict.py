@@ -48,7 +48,9 @@ def shortfalls(selection: Selection) -> list[str]:
         return _no_gain(selection, chosen)
     # Under a ceiling alone no tolerance was asked for, so only a gap that unseen rows bear out is worth a warning.
     if chosen.bound > allowed and (selection.tolerance is not None or (gap and gap.points > allowed)):
-        cause = cut[0] if cut else f"The ceiling of {ceiling or len(chosen.indices):,} rows"
+        budget = selection.options.get("max_bytes")
+        cap = f"{budget:,} bytes" if budget and not ceiling else f"{ceiling or len(chosen.indices):,} rows"
+        cause = cut[0] if cut else f"The ceiling of {cap}"
         sizes = [len(p.indices) for p in selection.frontier if p.bound is not None and p.bound <= allowed]
         helps = [f"{cut[1]} would help."] if cut else []
         helps += [f"The frontier gets there with {size:,} rows: try --max-size {size}." for size in sizes[:1]]

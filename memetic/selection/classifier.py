@@ -34,6 +34,7 @@ class MemeticSVC(ClassifierMixin, SubsetEstimator):
         self,
         *,
         max_size: int | None = None,
+        max_bytes: int | None = None,
         tolerance: float | None = None,
         method: str | Method = "guided",
         scale: str = "auto",
@@ -53,6 +54,7 @@ class MemeticSVC(ClassifierMixin, SubsetEstimator):
         verbose: bool = False,
     ) -> None:
         self.max_size = max_size
+        self.max_bytes = max_bytes
         self.tolerance = tolerance
         self.method = method
         self.scale = scale

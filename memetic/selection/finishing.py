@@ -43,11 +43,11 @@ def finish(posed: Posed, svm: Svm, judged: Svm, run: Run, settled: tuple[Calibra
     problem, options = posed.problem, posed.options
     with run.phase("finish"):
         svm = solve_exactly(posed, svm, run.deadline.later(GRACE_SECONDS))
-        calibration = settled[0] if settled else _calibrated(posed, judged)
+        calibration = settled[0] if settled else calibrated(posed, judged)
         adjustment, adjusted = None, (svm, calibration)
     with run.phase("refit", 0.5) as deadline:
         if not options.configuration.guided:
-            shifts = _calibrated(posed, judged, problem.weights).shifts(problem.n_classes) / calibration.sharpness
+            shifts = calibrated(posed, judged, problem.weights).shifts(problem.n_classes) / calibration.sharpness
             offsets = calibration.shifts(problem.n_classes)[:, 0] - calibration.sharpness * shifts[:, 0]
             moved = replace(svm, machine=replace(svm.machine, bias=svm.machine.bias + shifts))
             adjustment, adjusted = "threshold", (moved, replace(calibration, offsets=tuple(offsets.tolist())))
@@ -85,7 +85,7 @@ def build_model(posed: Posed, svm: Svm, calibration: Calibration) -> tuple[Model
     return Model(svm.settings.kernel, vectors, machine, posed.data.classes, calibration), rows
 
 
-def _calibrated(posed: Posed, svm: Svm, weights: Array | None = None) -> Calibration:
+def calibrated(posed: Posed, svm: Svm, weights: Array | None = None) -> Calibration:
     """On the validation rows or, with none, on training rows. Class weights have no say: chances are to be true."""
     problem = posed.problem
     rows = problem.validation if len(problem.validation) else problem.rows
@@ -127,7 +127,7 @@ def _refitted(posed: Posed, svm: Svm, rival: Svm | None, deadline: Deadline) -> 
     if deadline() or (rival is not None and not is_clearly_lower(least, risks(rival), problem.units[unseen])):
         return None
     whole = replace(svm, machine=refit.solve(weights, best_ridge, deadline))
-    return None if deadline() else (whole, _calibrated(replace(posed, problem=problem), best))
+    return None if deadline() else (whole, calibrated(replace(posed, problem=problem), best))
 
 
 def _can_refit(problem: Problem, svm: Svm) -> bool:

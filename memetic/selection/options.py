@@ -41,6 +41,7 @@ class Options:
     tolerance: float | None = None
     task: str = "classification"  # "auto" only until the data has been seen
     epsilon: float | None = None
+    max_bytes: int | None = None
 
     def __post_init__(self) -> None:
         require_among("scale", self.scale, SCALINGS)
@@ -56,6 +57,7 @@ class Options:
             if getattr(self, name) != 0:
                 require_positive(name, getattr(self, name))
         require_positive("max_size", self.max_size, Integral)
+        require_positive("max_bytes", self.max_bytes, Integral)
         require_positive("tol", self.tol, optional=False)
         require_positive("degree", self.degree, Integral, optional=False)
         if isinstance(self.class_weight, dict):
@@ -81,6 +83,10 @@ class Options:
             raise InputError(
                 f"{max(for_classes, key=for_classes.__getitem__)} is for classes, and this is a regression"
             )
+
+    @property
+    def has_ceiling(self) -> bool:
+        return self.max_size is not None or self.max_bytes is not None
 
     @property
     def configuration(self) -> Method:

@@ -14,13 +14,16 @@ from memetic.evolution.loop import Strategy, evolve
 from memetic.evolution.published import AucJudge, Published
 from memetic.evolution.state import State
 from memetic.evolution.workers import Workers
+from memetic.problem.deadline import Deadline
 from memetic.problem.judge import Judge
 from memetic.problem.model_selection import FOLDS, select_model, tuned_for
 from memetic.problem.problem import Svm
 from memetic.problem.reference import Reference, fit_reference, grow_reference, reference_of
+from memetic.selection.budget import rows_within, too_small
 from memetic.selection.finishing import Finished, finish
 from memetic.selection.posing import Posed
 from memetic.selection.run import Run
+from memetic.svm.packed.footprint import compiled_bytes
 
 SMALL_ROWS = 2000
 CANDIDATES, GUIDED_CANDIDATES = 2000, 400
@@ -43,22 +46,17 @@ def select(posed: Posed, scalings: list[ScaledRows], run: Run) -> Outcome:
     """Search for a subset, and build its model. The problem has the first of the `scalings`."""
     options, method = posed.options, posed.options.configuration
     posed, reference, saved = _find_reference(posed, scalings, run)
-    judge = Judge(reference, options.metric == "auc", method.ranks_by_auc)
-    full = Individual(Subset(posed.with_twins(reference.svm)), judge(reference.svm))
-    rng, tolerance = _generator(posed, "search"), _tolerance(posed, judge)
+    with run.phase("reference"):
+        noise = Judge(reference).label_noise
+        reference = replace(reference, label_noise=noise)
+        judge = Judge(reference, options.metric == "auc", method.ranks_by_auc)
+        full = Individual(Subset(posed.with_twins(reference.svm)), judge(reference.svm))
+        ceiling, tolerance = options.max_size or len(posed.data.rows), _tolerance(posed, judge)
+        if options.max_bytes:
+            ceiling = min(ceiling, rows_within(posed, reference.svm, options.max_bytes))
 
     with run.phase("search", 0.7) as deadline:
-        strategy: Strategy
-        problem, count = reference.problem, GUIDED_CANDIDATES if method.guided else CANDIDATES
-        candidates = candidates_of(problem, count, rng) if method.candidates else problem.groups
-        if method.guided:
-            ceiling = options.max_size or len(posed.data.rows)
-            strategy = Guided(reference, full, method, posed.freedom, candidates, ceiling, tolerance)
-        else:
-            settings = tuned_for(
-                problem, problem.draw(PUBLISHED_ROWS, rng), reference.svm.settings, posed.freedom, deadline
-            )
-            strategy = Published(problem, method, settings, candidates, options.max_size)
+        strategy = _strategy(posed, reference, full, ceiling, tolerance, deadline)
 
         def observe(state: State) -> None:
             run.is_cut_short |= deadline()
@@ -77,17 +75,29 @@ def select(posed: Posed, scalings: list[ScaledRows], run: Run) -> Outcome:
             source.svm,
             fit_reference(posed.problem.rejoined(), reference.svm.settings, reference.svm, deadline),
         )
+        judged = reference.svm if source is full else source.svm
         if whole is not None:
             is_full, full = source is full, replace(full, subset=Subset(posed.with_twins(whole.svm)))
             if is_full and len(full) <= ceiling:
                 svm, source = full.svm, full
             elif isinstance(strategy, Guided) and not is_full:
-                svm = strategy.complete(source, whole, deadline, _generator(posed, "rejoin"))
-    n_fitted = np.count_nonzero(np.isin(posed.twins[posed.data.rows], (whole or reference).problem.rows))
-    finished = finish(posed, svm, reference.svm if source is full else source.svm, run)
-    return Outcome(
-        posed, source, finished, full, n_fitted == len(posed.data.rows), tolerance, reference.label_noise, saved.state
-    )
+                svm = strategy.complete(
+                    source, replace(whole, label_noise=noise), deadline, _generator(posed, "rejoin")
+                )
+    finished = finish(posed, svm, judged, run)
+    while options.max_bytes and (size := compiled_bytes(finished.model, finished.scaler)) > options.max_bytes:
+        # The ceiling was an estimate. Prune this subset or, failing that, fall back on a smaller one.
+        fewer = min(rows_within(posed, finished.svm, options.max_bytes), int(len(svm) * options.max_bytes / size))
+        if isinstance(strategy, Guided):
+            svm = strategy.pruned(Subset(svm, source.subset.bar), whole or reference, fewer, run.deadline)
+        if len(svm) > fewer:
+            if not (smaller := [one for one in saved.state.frontier if len(one) <= fewer]):
+                raise too_small(options.max_bytes, size)
+            source = smaller[-1]
+            svm = judged = source.svm
+        finished = finish(posed, svm, judged, run)
+    is_exact = np.isin(posed.twins[posed.data.rows], (whole or reference).problem.rows).all()
+    return Outcome(posed, source, finished, full, bool(is_exact), tolerance, noise, saved.state)
 
 
 def full_svm(outcome: Outcome, run: Run) -> Svm | None:
@@ -119,12 +129,24 @@ def _find_reference(posed: Posed, scalings: list[ScaledRows], run: Run) -> tuple
     return replace(posed, problem=problem), reference, saved
 
 
+def _strategy(
+    posed: Posed, reference: Reference, full: Individual, ceiling: int, tolerance: float | None, deadline: Deadline
+) -> Strategy:
+    problem, method, rng = reference.problem, posed.options.configuration, _generator(posed, "search")
+    count = GUIDED_CANDIDATES if method.guided else CANDIDATES
+    candidates = candidates_of(problem, count, rng) if method.candidates else problem.groups
+    if method.guided:
+        return Guided(reference, full, method, posed.freedom, candidates, ceiling, tolerance)
+    settings = tuned_for(problem, problem.draw(PUBLISHED_ROWS, rng), reference.svm.settings, posed.freedom, deadline)
+    return Published(problem, method, settings, candidates, ceiling if posed.options.has_ceiling else None)
+
+
 def _tolerance(posed: Posed, judge: Judge) -> float | None:
     """With a ceiling and no tolerance, the best that fits is wanted."""
     options = posed.options
     if options.tolerance is not None:
         return options.tolerance / 100
-    return judge.default_tolerance if options.max_size is None and options.configuration.guided else None
+    return judge.default_tolerance if not options.has_ceiling and options.configuration.guided else None
 
 
 def _generator(posed: Posed, purpose: str) -> np.random.Generator:

@@ -30,6 +30,7 @@ class MemeticSVR(RegressorMixin, SubsetEstimator):
         self,
         *,
         max_size: int | None = None,
+        max_bytes: int | None = None,
         tolerance: float | None = None,
         method: str | Method = "guided",
         scale: str = "auto",
@@ -48,6 +49,7 @@ class MemeticSVR(RegressorMixin, SubsetEstimator):
         verbose: bool = False,
     ) -> None:
         self.max_size = max_size
+        self.max_bytes = max_bytes
         self.tolerance = tolerance
         self.method = method
         self.scale = scale

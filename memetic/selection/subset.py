@@ -29,6 +29,7 @@ def select_subset(
     y: Any,
     *,
     max_size: int | None = None,
+    max_bytes: int | None = None,
     tolerance: float | None = None,
     method: str | Method = "guided",
     task: str = "auto",
@@ -67,6 +68,7 @@ def select_subset(
         table in a file would be. It is never changed.
     y : a label for each row, of two or more classes; or a number for each row, to be predicted.
     max_size : a ceiling on the rows chosen. Without a `tolerance`, the result is then the best that fits.
+    max_bytes : likewise, a ceiling on the size of the model as compiled C, code and tables together.
     tolerance : the points of accuracy and of AUC, or of R², that the subset may be behind the full SVM, even if
         unlucky. The result is the smallest that is. Left out: 0.5, or a quarter of the full SVM's error if less.
     task : "classification", "regression", or "auto", under which fractions are a regression's target unless a few
@@ -133,6 +135,7 @@ def select_subset(
         tolerance,
         task,
         epsilon,
+        max_bytes,
     )
     data = check_training(X, y, sample_weight, options, groups, times)
     options = replace(options, task=data.task)
