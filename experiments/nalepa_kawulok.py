@@ -48,13 +48,14 @@ def ablation(args: Args) -> None:
     The unguided variants seek AUC alone, so their own threshold may be poor.
     In a set of a few thousand rows most are candidates, so there that part can change little.
     """
-    variants = VARIANTS | WITHOUT
+    without = dict(list(WITHOUT.items())[: 1 if args.quick else None])
+    variants = VARIANTS | without
     runs = {(name, label): _trials(args, name, variants[label]) for name, label in product(_sets(args), variants)}
     print_table(["set", "variant", *SUMMARY], ([*key, *_summary(trials)] for key, trials in runs.items()))
     aucs = {label: [t.scores.auc for name in _sets(args) for t in runs[name, label]] for label in variants}
     neither, candidates, adaptation, both, guided, lone, by_auc = VARIANTS
     parts = [(candidates, neither), (adaptation, neither), (both, neither)]
-    _print_tests(aucs, [*parts, *((guided, other) for other in (both, lone, by_auc, *WITHOUT))])
+    _print_tests(aucs, [*parts, *((guided, other) for other in (both, lone, by_auc, *without))])
 
 
 def equal_time(args: Args) -> None:

@@ -13,6 +13,7 @@ from sklearn.datasets import make_moons
 from memetic import InputError, select_subset
 from memetic.evolution import cluster as cluster_module
 from memetic.evolution.cluster import cluster
+from memetic.evolution.methods import Method
 from memetic.problem.problem import Problem
 
 dask = pytest.importorskip("dask")
@@ -78,7 +79,7 @@ def test_a_cluster_does_the_work_and_gives_the_local_result(client, local_run):
     assert sum(done) > len(selection.history)
 
 
-@pytest.mark.parametrize("method", ["guided", "pca2ma"])
+@pytest.mark.parametrize("method", ["guided", Method(population=5)], ids=["guided", "pca2ma"])
 def test_joblibs_dask_backend_gives_the_local_result_on_sparse_weighted_rows(client, method):
     rows = sparse.hstack([X, sparse.random_array((len(y), 1500), density=0.001, rng=0)], format="csr")
     options = OPTIONS | {"method": method, "sample_weight": np.arange(len(y)) % 11, "max_size": 8}

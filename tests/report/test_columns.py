@@ -20,6 +20,12 @@ def test_the_columns_that_decide_weigh_most_without_learned_weights(kernel, form
     assert list(shares.values()) == pytest.approx([0.8, 0.2], abs=0.1)
 
 
+def test_in_a_regression_the_shares_are_those_of_the_variance():
+    X = np.random.default_rng(0).normal(size=(500, 4))
+    selection = select_subset(X, 50 + 20 * X[:, 3] - 10 * X[:, 0], task="regression", **QUICK | {"C": 1000})
+    assert heaviest_columns(selection, list("abcd"), 2) == pytest.approx({"d": 0.8, "a": 0.2}, abs=0.1)
+
+
 def test_a_leak_spread_over_categories_shows_as_one_column():
     rng = np.random.default_rng(0)
     y = rng.integers(3, size=500)
