@@ -490,5 +490,5 @@ def test_a_bad_option_is_refused_in_one_line(options, cause):
 )
 def test_bad_data_is_refused_in_one_line(rows, labels, cause):
     with pytest.raises(InputError, match=cause) as refusal:
-        select(rows, labels)
+        select(rows, labels, task="classification")
     assert "\n" not in str(refusal.value)
