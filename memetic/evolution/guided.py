@@ -44,6 +44,7 @@ class Breeding:
     rounds: int = 6  # of education
     educated_rows: int = 6000  # over all rounds, unless the ceiling binds; its cost also grows with the classes
     educated_classes: int = 50  # past these, not even then
+    spare_rows: int = 12  # that the result may gain in the end: they cost nothing, and a handful of rows is fragile
     real_gain: float = 0.12  # in the logarithm of the size, or of the gap
     patience: int = 3  # generations without a real gain
     patient_rows: int = 4000  # past this size, one is enough
@@ -91,7 +92,7 @@ class Guided:
         state.record = state.record if state.stalls else error
         factor = (bound / self.tolerance) ** 0.5 if self.tolerance else math.inf
         aim = len(leader) * (np.clip(factor, 0.5, 0.8) if is_met else np.clip(factor, 1.15, 2.5))
-        if self.tolerance is None and bound > DEFAULT_TOLERANCE:
+        if self.tolerance is None and bound > DEFAULT_TOLERANCE / 2:
             aim = self.ceiling
         state.limit = int(np.clip(aim, self.reference.problem.n_classes, self._largest))
 
@@ -101,7 +102,9 @@ class Guided:
     def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
         """Let the chosen subset grow as the full SVM did with the validation rows, if that brings it nearer to it."""
         svm, judge = chosen.svm, Judge(whole, protects_auc=False)
-        size = min(self.ceiling, max(len(svm), len(svm) * len(whole.svm) // len(self.reference.svm)))
+        size = min(
+            self.ceiling, max(len(svm), len(svm) * len(whole.svm) // len(self.reference.svm)) + BREEDING.spare_rows
+        )
         offered = np.setdiff1d(whole.svm.rows, self.reference.problem.rows)
 
         def grown(task: tuple[Recipe, np.random.Generator]) -> tuple[float, Svm]:

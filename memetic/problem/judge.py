@@ -13,6 +13,7 @@ from memetic.svm.scores import macro_auc
 
 DEFAULT_TOLERANCE, ERROR_SHARE = 0.005, 0.25
 CLEAR_SHARE, NOISE_RANGE = 0.3, (0.02, 0.4)
+AUC_SPREAD = 0.12  # of the difference in one row's rank under two like SVMs
 SEEN_ROWS = 10_000
 # The full SVM is not always right, so the gap is about this share of the regret, give or take that one.
 REGRET_SHARE, REGRET_SPREAD = 0.5, 0.3
@@ -81,7 +82,7 @@ class Judge:
         gap = trust * float(np.mean(weights * excess)) + (1 - trust) * REGRET_SHARE * regret
         bound = max(gap, loss.flattery * gap) + (trust * noise) ** 0.5
         if auc is not None and self._full_auc is not None and (self.protects_auc or self.ranks_by_auc):
-            bound = self._full_auc - auc if self.ranks_by_auc else max(bound, self._full_auc - auc)
+            bound = self._full_auc - auc if self.ranks_by_auc else max(bound, self._full_auc - auc - self._auc_noise)
         return Verdict(gap, bound + (not svm.machine.converged), accuracy, auc)  # a stock solver might hang on it
 
     @property
@@ -99,6 +100,12 @@ class Judge:
     @cached_property
     def _full_auc(self) -> float | None:
         return macro_auc(self.full_margins, self._problem.labels[self._rows], self._problem.weights[self._rows])
+
+    @cached_property
+    def _auc_noise(self) -> float:
+        """About the standard error of a difference in AUC, which the smallest classes decide."""
+        counts = np.bincount(self._problem.labels[self._rows])
+        return AUC_SPREAD * float(np.sqrt(np.sum(1 / counts[counts > 0]))) * 2 / np.count_nonzero(counts)
 
     def _seen_regret(self, svm: Svm) -> float:
         seen = slice(None, None, 1 + len(self._problem.rows) // SEEN_ROWS)

@@ -15,7 +15,10 @@ from memetic.svm import cores
 from memetic.svm.settings import Settings
 from memetic.svm.solver import Effort
 
-STEPS = ((1, 1 / 2), (1, 2), (1 / 4, 1), (4, 1))  # on C and gamma
+STEPS = ((1, 1 / 2), (1, 2), (1 / 4, 1), (4, 1), (4, 1 / 2))  # on C and gamma
+RIDGE_REACH = (
+    16  # times the first C, that may make up for gamma: a patch cannot tell where all rows would be underfitted
+)
 MOST_STEPS = 6
 LEAST_GAIN = 0.999  # the share of the risk that may remain
 EFFORT = Effort(tolerance=0.05, steps=20)  # settings that need more would be slow on all rows too
@@ -102,10 +105,14 @@ def tune(trial: Tried, start: Settings, freedom: Freedom) -> Settings:
     best, seen, failures = start, [start], 0
     for C, gamma in STEPS * MOST_STEPS:
         for _ in range(MOST_STEPS):
-            if trial.is_over() or failures == len(STEPS):
+            if (
+                trial.is_over()
+                or failures == len(STEPS)
+                or (gamma < 1 < C and C * best.C > 1.01 * RIDGE_REACH * start.C)
+            ):
                 break
             seen.append(freedom.move(best, C, gamma))
-            if not trial.prefers(trial.risks(seen[-1]), trial.risks(best), errors=float(C > 1)):
+            if not trial.prefers(trial.risks(seen[-1]), trial.risks(best), errors=float(C > 1 == gamma)):
                 break
             best, failures = seen[-1], 0
         failures = min(failures + 1, len(STEPS))
