@@ -139,7 +139,9 @@ class Guided:
         return self.tolerance is not None and one.verdict.bound <= self.tolerance
 
     def _is_stalled(self, state: State) -> bool:
-        return state.stalls >= min(BREEDING.patience, 1 + BREEDING.patient_rows // state.limit)
+        """Giving up short of the tolerance means all of the full SVM's rows, so that takes twice the patience."""
+        is_short = self.tolerance is not None and not self._is_met(self.leader(state))
+        return state.stalls >= min(BREEDING.patience * (1 + is_short), 1 + BREEDING.patient_rows // state.limit)
 
     def _founders(self, rng: np.random.Generator) -> list[Child]:
         """Condensation to whatever size its bar takes; education from the candidates; random rows, as a floor."""

@@ -18,6 +18,7 @@ FOLDS = 4
 PATCH, PATCHES = (1500, 400), 8  # rows to train on, and to test
 LEAST_TESTED = 50  # rows that may choose a scaling or weights
 DRASTIC_SHARE = 0.92  # of the risk, that weights at full strength may leave: they carry over worse than at half
+ROWS_PER_WEIGHT = 50
 START_C = 4.0
 
 
@@ -82,7 +83,9 @@ def select_model(
                 try_scalings()
     problem = trial.problem
     patches = replace(patches, problem=problem)
-    trial = _trial(patches, masks, settings.feature_weights, is_over, rng)
+    # Many weights fit the rows that they were learned from, which then flatter a narrow kernel.
+    is_tainted = settings.feature_weights is not None and ROWS_PER_WEIGHT * problem.data.n_columns > len(problem.rows)
+    trial = _trial(patches, masks[:1] if is_tainted else masks, settings.feature_weights, is_over, rng)
     settings = tune(trial, settings, freedom)
     # The linear kernel is the plainer, but with few columns a curved border may only show on more rows than a patch's.
     if freedom.kernel and problem.data.n_columns > min(WIDE, len(problem.rows)) and not problem.data.is_centred:
@@ -114,12 +117,14 @@ def _trial(
     rng: np.random.Generator,
 ) -> Trial:
     """Patches from the folds in turn, each with a row of every class to train on. No row is tested twice."""
-    problem, splits = patches.problem, []
+    problem = patches.problem
+    splits: list[tuple[Array, Array]] = []
     labels, is_fresh = problem.labels[problem.rows], np.ones(len(problem.rows), bool)
     for is_train, is_test in (list(masks) * PATCHES)[:PATCHES]:
-        if len(fresh := np.flatnonzero(is_test & is_fresh)):
+        work = sum(len(train) ** 2 for train, _ in splits)
+        if len(fresh := np.flatnonzero(is_test & is_fresh)) and work < PATCHES * PATCH[0] ** 2:
             # A patch that has the whole training side serves the whole test side.
-            sizes = (len(is_train), len(is_test)) if is_train.sum() < 2 * PATCH[0] else PATCH
+            sizes = (len(is_train), len(is_test)) if is_train.sum() < 4 * PATCH[0] else PATCH
             train, test = patches.cut(patches.centre(fresh, rng), is_train, is_test, sizes, weights)
             firsts = np.flatnonzero(is_train)[np.unique(labels[is_train], return_index=True)[1]]
             splits.append((problem.rows[np.union1d(train, firsts)], problem.rows[test[is_fresh[test]]]))

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from memetic.data.columns import WIDE
 from memetic.data.types import Array, Matrix
 from memetic.problem.problem import Problem
 from memetic.problem.tuning import EFFORT
@@ -43,7 +44,9 @@ class Patches:
     ) -> tuple[Array, Array]:
         """Up to `sizes` rows of each side, near `centre` under the feature `weights`."""
         metric = np.ones(self._X.shape[1], np.float32) if weights is None else (weights**2).astype(np.float32)
-        distance = self._squares @ metric - 2 * (self._X @ (metric * self._X[[centre]].sum(axis=0)))
+        norms, dots = self._squares @ metric, self._X @ (metric * self._X[[centre]].sum(axis=0))
+        # Among rows that are nearly orthogonal, as documents are, the shortest would be everyone's neighbours.
+        distance = -dots / np.sqrt(norms + 1e-20) if self._X.shape[1] > WIDE else norms - 2 * dots
         return _least(np.flatnonzero(is_train), distance, sizes[0]), _least(np.flatnonzero(is_test), distance, sizes[1])
 
 

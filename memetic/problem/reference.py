@@ -26,10 +26,6 @@ class Reference:
     label_noise: float = 0.0  # the share of labels that are wrong at random
 
     @cached_property
-    def aims(self) -> Array:
-        return self.problem.loss.aims(self.margins, self.label_noise)
-
-    @cached_property
     def sureness(self) -> Array:
         return self.problem.loss.sureness(self.margins)
 

@@ -113,7 +113,10 @@ def _find_reference(posed: Posed, scalings: list[ScaledRows], run: Run) -> tuple
     with run.phase("tune", 0.3) as deadline:
         if saved is None:
             everyone = posed.problem.rejoined()
-            folds = posed.splitter.folds(everyone.rows, FOLDS, rng)
+            # The validation rows are the first fold, so that no weights are learned from them.
+            rows, validation = posed.problem.rows, posed.problem.validation
+            folds = [(rows, validation)] * bool(len(validation))
+            folds += [(np.union1d(a, validation), b) for a, b in posed.splitter.folds(rows, FOLDS - len(folds), rng)]
             data, settings = select_model(everyone, scalings, folds, posed.given, posed.freedom, deadline, rng)
         else:
             data, settings = scalings[saved.scaling], saved.reference.settings

@@ -74,9 +74,11 @@ class Draft:
 def open_draft(svm: Svm, context: Context) -> Draft:
     """Work on `svm` among the rows where the loss is or soon may be, and a thin, heavier sample of the rest."""
     reference, problem, settings = context.reference, context.problem, svm.settings
+    # Classes that overlap everywhere look like wrong labels, so only some drafts allow for those.
+    aims = problem.loss.aims(reference.margins, reference.label_noise * int(context.rng.integers(2)))
     count, chance = max(SAMPLE_ROWS, SAMPLE_PER_MEMBER * context.size), np.ones(len(problem.rows))
     if count < len(chance):
-        slopes, curvatures = problem.loss.derivatives(problem.margins(svm, problem.rows), reference.aims)
+        slopes, curvatures = problem.loss.derivatives(problem.margins(svm, problem.rows), aims)
         interest = np.sqrt(np.abs(slopes).sum(axis=1) + curvatures.sum(axis=1))
         chance = inclusion_chances(problem.weights[problem.rows] * (interest + interest.mean() / 4), count)
         chance[np.searchsorted(problem.rows, np.concatenate([svm.rows, context.offered]))] = 1
@@ -89,7 +91,7 @@ def open_draft(svm: Svm, context: Context) -> Draft:
         labels=problem.labels[rows],
         weights=(problem.weights[rows] / chance[at]).astype(np.float32),
         cost=settings.C * problem.costs[rows],
-        aims=reference.aims[at],
+        aims=aims[at],
         is_sure=reference.are_sure(0)[at],
         settings=settings,
         effort=context.effort,
