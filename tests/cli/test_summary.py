@@ -63,4 +63,4 @@ def test_a_costly_ceiling_is_the_first_line_and_a_resumed_run_says_all_again(com
     first, again = (command("select", *flags, *more).out for more in ([], ["--resume"]))
     assert first.startswith("The ceiling of 2 rows") and "Rows are held out at random." in first
     assert "Columns that weigh most" in first
-    assert re.sub(r"in [\d.]+ s", "", again) == re.sub(r"in [\d.]+ s", "", first)
+    assert re.sub(r"[\d.,]+ [µm]?s\b", "", again) == re.sub(r"[\d.,]+ [µm]?s\b", "", first)

@@ -9,7 +9,7 @@ losses = pytest.mark.parametrize("loss", [Logistic(2, 1.7), Logistic(4, 1.7), Sq
 
 def margins_and_aims(loss, count=70):
     margins, full = np.random.default_rng(0).normal(0.5, 1, (2, count, max(1, loss.n_classes - 1)))
-    return margins, loss.aims(full)
+    return margins, loss.aims(full, 0.1)
 
 
 def test_the_logistic_loss_is_the_cross_entropy_from_the_aims():
