@@ -55,13 +55,17 @@ BREEDING = Breeding()
 
 @dataclass(frozen=True, eq=False)
 class Guided:
-    reference: Reference
+    judge: Judge
     full: Individual
     method: Method
     freedom: Freedom
     candidates: list[Array]  # by class
     ceiling: int
     tolerance: float | None  # without one, the best that fits is sought
+
+    @property
+    def reference(self) -> Reference:
+        return self.judge.reference
 
     def leader(self, state: State) -> Individual:
         return self._best_of(state.frontier)
@@ -101,16 +105,14 @@ class Guided:
 
     def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
         """Let the chosen subset grow as the full SVM did with the validation rows, if that brings it nearer to it."""
-        svm, judge = chosen.svm, Judge(whole, protects_auc=False)
-        size = min(
-            self.ceiling, max(len(svm), len(svm) * len(whole.svm) // len(self.reference.svm)) + BREEDING.spare_rows
-        )
+        svm, judge = chosen.svm, replace(self.judge, reference=whole)
+        growth = max(1, len(whole.svm) / len(self.reference.svm))
+        size = min(self.ceiling, int(growth * len(svm)) + BREEDING.spare_rows)
         offered = np.setdiff1d(whole.svm.rows, self.reference.problem.rows)
 
         def grown(task: tuple[Recipe, np.random.Generator]) -> tuple[float, Svm]:
-            child = replace(
-                self._child(svm.rows, svm.settings, chosen.subset.bar, size, task[0]), start=svm, offered=offered
-            )
+            child = self._child(svm.rows, svm.settings, chosen.subset.bar, size, task[0])
+            child = replace(child, start=svm, offered=offered)
             own = bring_up(whole, child, self.freedom, task[1], deadline).svm
             return math.inf if len(own) > self.ceiling or deadline() else judge(own).bound, own
 

@@ -14,6 +14,7 @@ from memetic.svm.scores import macro_auc
 DEFAULT_TOLERANCE, ERROR_SHARE = 0.005, 0.25
 CLEAR_SHARE, NOISE_RANGE = 0.3, (0.02, 0.4)
 AUC_SPREAD = 0.12  # of the difference in one row's rank under two like SVMs
+AUC_WEIGHT = 0.3
 SEEN_ROWS = 10_000
 # The full SVM is not always right, so the gap is about this share of the regret, give or take that one.
 REGRET_SHARE, REGRET_SPREAD = 0.5, 0.3
@@ -38,6 +39,7 @@ class Judge:
     reference: Reference
     protects_auc: bool = True
     ranks_by_auc: bool = False
+    seeks_best: bool = False  # there is no tolerance to keep, so a gain in AUC may make up for a little accuracy
 
     @cached_property
     def default_tolerance(self) -> float:
@@ -82,7 +84,9 @@ class Judge:
         gap = trust * float(np.mean(weights * excess)) + (1 - trust) * REGRET_SHARE * regret
         bound = max(gap, loss.flattery * gap) + (trust * noise) ** 0.5
         if auc is not None and self._full_auc is not None and (self.protects_auc or self.ranks_by_auc):
-            bound = self._full_auc - auc if self.ranks_by_auc else max(bound, self._full_auc - auc - self._auc_noise)
+            behind = self._full_auc - auc
+            bound = behind if self.ranks_by_auc else max(bound, behind - self._auc_noise)
+            bound += AUC_WEIGHT * min(behind, 0) * self.seeks_best
         return Verdict(gap, bound + (not svm.machine.converged), accuracy, auc)  # a stock solver might hang on it
 
     @property

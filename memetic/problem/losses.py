@@ -96,11 +96,15 @@ class Logistic:
         return replace(self, sharpness=min(max(self.sharpness + step, self.sharpness / 2), MAX_SHARPNESS))
 
     def derivatives(self, margins: Array, aims: Array) -> tuple[Array, Array]:
-        """The slope and the curvature in each margin. Far from a border, a move soon meets more curvature than this."""
+        """The slope and the curvature in each margin."""
         chances = _chances(margins, self.sharpness)
         return self.sharpness * (aims - chances), self.sharpness**2 * np.maximum(chances * (1 - chances), 0)
 
-    def remainders(self, effects: Array, slopes: Array, aims: Array, curvatures: Array, weights: Array) -> Array:
+    def curvatures_ahead(self, curvatures: Array) -> Array:
+        """Far from a border, a move soon meets more curvature than there is where it starts."""
+        return np.maximum(curvatures, 0.1 * self.sharpness * np.sqrt(curvatures))
+
+    def remainders(self, effects: Array, slopes: Array, aims: Array, weights: Array) -> Array:
         """For each line of changes in some margins, the change in the loss beyond its first order."""
         return _logistic_remainders(effects, f32(-self.sharpness), aims - slopes / f32(self.sharpness), weights)
 
@@ -163,7 +167,10 @@ class Squared:
     def derivatives(self, margins: Array, aims: Array) -> tuple[Array, Array]:
         return 2 * (margins - aims), np.full_like(margins, 2)
 
-    def remainders(self, effects: Array, slopes: Array, aims: Array, curvatures: Array, weights: Array) -> Array:
+    def curvatures_ahead(self, curvatures: Array) -> Array:
+        return curvatures
+
+    def remainders(self, effects: Array, slopes: Array, aims: Array, weights: Array) -> Array:
         return effects**2 @ weights
 
     def ridge_targets(self, y: Array) -> Array:

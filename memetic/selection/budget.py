@@ -7,7 +7,7 @@ import numpy as np
 
 from memetic.data.errors import InputError
 from memetic.problem.problem import Svm
-from memetic.selection.finishing import build_model, calibrated
+from memetic.selection.finishing import Finished, build_model, calibrated
 from memetic.selection.posing import Posed
 from memetic.svm.packed.footprint import compiled_bytes
 
@@ -32,6 +32,13 @@ def rows_within(posed: Posed, svm: Svm, max_bytes: int) -> int:
     if not (count := bisect_right(sizes.tolist(), max_bytes, key=bytes_at)):
         raise too_small(max_bytes, bytes_at(len(firsts)))
     return int(sizes[count - 1])
+
+
+def rows_to_keep(posed: Posed, finished: Finished, max_bytes: int) -> int | None:
+    """None if the model fits as it is."""
+    if (size := compiled_bytes(finished.model, finished.scaler)) <= max_bytes:
+        return None
+    return max(1, min(rows_within(posed, finished.svm, max_bytes), len(finished.svm) * max_bytes // size))
 
 
 def too_small(max_bytes: int, needed: int) -> InputError:

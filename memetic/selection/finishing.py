@@ -21,6 +21,7 @@ EXACT_ROWS = 2000  # past this, float64 only where float32 is too coarse
 FINAL_STEPS = 3000
 GRACE_SECONDS = 1.0  # for the last solve, once time is up
 CALIBRATION_MARGINS, CALIBRATION_FOLDS = 300_000, 10
+ROWS_PER_VECTOR = 10  # so many validation rows cannot have been fitted by a subset, and may calibrate it
 RIDGES = (0.3, 0.03, 0.003, 0.0003)
 MOST_MULTIPLICATIONS = 1e12  # of a refit
 
@@ -43,7 +44,8 @@ def finish(posed: Posed, svm: Svm, judged: Svm, run: Run, settled: tuple[Calibra
     problem, options = posed.problem, posed.options
     with run.phase("finish"):
         svm = solve_exactly(posed, svm, run.deadline.later(GRACE_SECONDS))
-        calibration = settled[0] if settled else calibrated(posed, judged)
+        is_small = ROWS_PER_VECTOR * len(svm) < len(problem.validation)
+        calibration = settled[0] if settled else calibrated(posed, svm if is_small else judged)
         adjustment, adjusted = None, (svm, calibration)
     with run.phase("refit", 0.5) as deadline:
         if not options.configuration.guided:

@@ -19,7 +19,7 @@ from memetic.problem.judge import Judge
 from memetic.problem.model_selection import FOLDS, select_model, tuned_for
 from memetic.problem.problem import Svm
 from memetic.problem.reference import Reference, fit_reference, grow_reference, reference_of
-from memetic.selection.budget import rows_within, too_small
+from memetic.selection.budget import rows_to_keep, rows_within, too_small
 from memetic.selection.finishing import Finished, finish
 from memetic.selection.posing import Posed
 from memetic.selection.run import Run
@@ -44,60 +44,43 @@ class Outcome:
 
 def select(posed: Posed, scalings: list[ScaledRows], run: Run) -> Outcome:
     """Search for a subset, and build its model. The problem has the first of the `scalings`."""
-    options, method = posed.options, posed.options.configuration
+    options = posed.options
     posed, reference, saved = _find_reference(posed, scalings, run)
     with run.phase("reference"):
-        noise = Judge(reference).label_noise
-        reference = replace(reference, label_noise=noise)
-        judge = Judge(reference, options.metric == "auc", method.ranks_by_auc)
+        reference = replace(reference, label_noise=Judge(reference).label_noise)
+        seeks_best = options.has_ceiling and options.tolerance is None
+        judge = Judge(reference, options.metric == "auc", options.configuration.ranks_by_auc, seeks_best)
         full = Individual(Subset(posed.with_twins(reference.svm)), judge(reference.svm))
         ceiling, tolerance = options.max_size or len(posed.data.rows), _tolerance(posed, judge)
         if options.max_bytes:
             ceiling = min(ceiling, rows_within(posed, reference.svm, options.max_bytes))
-
     with run.phase("search", 0.7) as deadline:
-        strategy = _strategy(posed, reference, full, ceiling, tolerance, deadline)
-
-        def observe(state: State) -> None:
-            run.is_cut_short |= deadline()
-            run.log(state, strategy.leader(state))
-            run.save(saved)
-            run.tell(state)
-
-        n_jobs = run.n_jobs if len(posed.data.rows) > SMALL_ROWS else 1
-        with Parallel(n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
-            workers = Workers(judge if method.guided else AucJudge(reference), posed.freedom, parallel)
-            evolve(saved.state, strategy, workers, deadline, options.random_state, observe)
-        source = strategy.best(saved.state)
-
-    with run.phase("rejoin", 0.5) as deadline:
-        svm, whole = (
-            source.svm,
-            fit_reference(posed.problem.rejoined(), reference.svm.settings, reference.svm, deadline),
+        strategy = _strategy(posed, judge, full, ceiling, tolerance, deadline)
+        source = _search(
+            strategy, judge if isinstance(strategy, Guided) else AucJudge(reference), posed, saved, run, deadline
         )
-        judged = reference.svm if source is full else source.svm
-        if whole is not None:
-            is_full, full = source is full, replace(full, subset=Subset(posed.with_twins(whole.svm)))
+    with run.phase("rejoin", 0.5) as deadline:
+        svm, judged = source.svm, reference.svm if source is full else source.svm
+        if whole := fit_reference(posed.problem.rejoined(), reference.svm.settings, reference.svm, deadline):
+            reference, is_full = replace(whole, label_noise=reference.label_noise), source is full
+            full = replace(full, subset=Subset(posed.with_twins(whole.svm)))
             if is_full and len(full) <= ceiling:
                 svm, source = full.svm, full
             elif isinstance(strategy, Guided) and not is_full:
-                svm = strategy.complete(
-                    source, replace(whole, label_noise=noise), deadline, _generator(posed, "rejoin")
-                )
+                svm = strategy.complete(source, reference, deadline, _generator(posed, "rejoin"))
     finished = finish(posed, svm, judged, run)
-    while options.max_bytes and (size := compiled_bytes(finished.model, finished.scaler)) > options.max_bytes:
+    while options.max_bytes and (fewer := rows_to_keep(posed, finished, options.max_bytes)):
         # The ceiling was an estimate. Prune this subset or, failing that, fall back on a smaller one.
-        fewer = min(rows_within(posed, finished.svm, options.max_bytes), int(len(svm) * options.max_bytes / size))
         if isinstance(strategy, Guided):
-            svm = strategy.pruned(Subset(svm, source.subset.bar), whole or reference, fewer, run.deadline)
+            svm = strategy.pruned(Subset(svm, source.subset.bar), reference, fewer, run.deadline)
         if len(svm) > fewer:
             if not (smaller := [one for one in saved.state.frontier if len(one) <= fewer]):
-                raise too_small(options.max_bytes, size)
+                raise too_small(options.max_bytes, compiled_bytes(finished.model, finished.scaler))
             source = smaller[-1]
             svm = judged = source.svm
         finished = finish(posed, svm, judged, run)
-    is_exact = np.isin(posed.twins[posed.data.rows], (whole or reference).problem.rows).all()
-    return Outcome(posed, source, finished, full, bool(is_exact), tolerance, noise, saved.state)
+    is_exact = np.isin(posed.twins[posed.data.rows], reference.problem.rows).all()
+    return Outcome(posed, source, finished, full, bool(is_exact), tolerance, reference.label_noise, saved.state)
 
 
 def full_svm(outcome: Outcome, run: Run) -> Svm | None:
@@ -132,14 +115,37 @@ def _find_reference(posed: Posed, scalings: list[ScaledRows], run: Run) -> tuple
     return replace(posed, problem=problem), reference, saved
 
 
+def _search(
+    strategy: Strategy, judge: Judge, posed: Posed, saved: Checkpoint, run: Run, deadline: Deadline
+) -> Individual:
+    def observe(state: State) -> None:
+        run.is_cut_short |= deadline()
+        run.log(state, strategy.leader(state))
+        run.save(saved)
+        run.tell(state)
+
+    n_jobs = run.n_jobs if len(posed.data.rows) > SMALL_ROWS else 1
+    with Parallel(n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
+        evolve(
+            saved.state,
+            strategy,
+            Workers(judge, posed.freedom, parallel),
+            deadline,
+            posed.options.random_state,
+            observe,
+        )
+    return strategy.best(saved.state)
+
+
 def _strategy(
-    posed: Posed, reference: Reference, full: Individual, ceiling: int, tolerance: float | None, deadline: Deadline
+    posed: Posed, judge: Judge, full: Individual, ceiling: int, tolerance: float | None, deadline: Deadline
 ) -> Strategy:
+    reference = judge.reference
     problem, method, rng = reference.problem, posed.options.configuration, _generator(posed, "search")
     count = GUIDED_CANDIDATES if method.guided else CANDIDATES
     candidates = candidates_of(problem, count, rng) if method.candidates else problem.groups
     if method.guided:
-        return Guided(reference, full, method, posed.freedom, candidates, ceiling, tolerance)
+        return Guided(judge, full, method, posed.freedom, candidates, ceiling, tolerance)
     settings = tuned_for(problem, problem.draw(PUBLISHED_ROWS, rng), reference.svm.settings, posed.freedom, deadline)
     return Published(problem, method, settings, candidates, ceiling if posed.options.has_ceiling else None)
 

@@ -49,18 +49,11 @@ def forecast_moves(draft: Draft, offered: Array, barred: Array, rng: np.random.G
         field_weights = sign * slopes[at] * weights / field_chance[at]
         moved, effects, first_order = _effects_in(draft, region, region.field[is_probe], field_weights)
         effects *= sign[is_probe].astype(np.float32)
-        probed = [
-            v[is_probe].astype(np.float32) for v in (slopes[at], working.aims[at], curvatures[at], weights / chance[at])
-        ]
+        probed = slopes[at], working.aims[at], curvatures[at], weights / chance[at]
+        slope, aim, curvature, weight = (values[is_probe].astype(np.float32) for values in probed)
         moves = np.searchsorted(rows, moved)
-        gains[moves] -= first_order + loss.remainders(effects, *probed)
-        regions.append(
-            (
-                moves,
-                effects,
-                probed[3] * np.maximum(probed[2], 0.1 * np.sqrt(probed[2]) * getattr(loss, "sharpness", 0)),
-            )
-        )
+        gains[moves] -= first_order + loss.remainders(effects, slope, aim, weight)
+        regions.append((moves, effects, weight * loss.curvatures_ahead(curvature)))
     gains[np.isin(rows, barred) | np.isnan(gains)] = -np.inf
     return Forecast(rows, np.isin(rows, entrants), gains, regions)
 

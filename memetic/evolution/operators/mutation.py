@@ -4,12 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from memetic.data.types import Array
 from memetic.evolution.individual import Context, Subset
 
 C_STEP, GAMMA_STEP, BAR_STEP = 3.0, 1.6, 0.3
 C_SLACK = 4  # over the largest coefficient; past that, C changes nothing but the solver's time
-DROPPED_SHARE = 0.25
 SEED_ROWS = 4  # of each class
 
 
@@ -23,22 +21,12 @@ def mutate_settings(subset: Subset, context: Context) -> Subset:
     return context.refit(subset, settings=context.freedom.move(svm.settings, C / min(gamma, 1), gamma, epsilon))
 
 
-def mutate_rows(subset: Subset, context: Context) -> Subset:
-    """Drop some rows, to leave a local optimum."""
-    rows = context.rng.permutation(subset.svm.rows)
-    return context.refit(subset, np.append(rows[int(DROPPED_SHARE * len(rows)) :], _first_of_each(rows, context, 1)))
-
-
 def restart(subset: Subset, context: Context) -> Subset:
     """Begin again from a few sure rows, under another bar: a higher one leaves a simpler border to draw."""
     lean = np.sign(len(subset) - context.size) / 2
     bar = max(0.0, subset.bar + BAR_STEP * (lean + context.rng.uniform(-1, 1)))
     sure = context.rng.permutation(context.problem.rows[context.reference.are_sure(bar)])
     count = max(1, min(SEED_ROWS, context.reach // context.problem.n_classes))
-    return context.refit(replace(subset, bar=bar), _first_of_each(sure, context, count))
-
-
-def _first_of_each(rows: Array, context: Context, count: int) -> Array:
-    rows = rows[np.argsort(context.problem.labels[rows], kind="stable")]
-    labels = context.problem.labels[rows]
-    return rows[np.arange(len(rows)) - np.searchsorted(labels, labels) < count]
+    sure = sure[np.argsort(context.problem.labels[sure], kind="stable")]
+    labels = context.problem.labels[sure]
+    return context.refit(replace(subset, bar=bar), sure[np.arange(len(sure)) - np.searchsorted(labels, labels) < count])

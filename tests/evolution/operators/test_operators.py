@@ -10,7 +10,7 @@ from memetic.evolution.operators import OPERATORS
 from memetic.evolution.operators.condensation import condense
 from memetic.evolution.operators.crossover import crossover
 from memetic.evolution.operators.education import educate
-from memetic.evolution.operators.mutation import mutate_rows, mutate_settings, restart
+from memetic.evolution.operators.mutation import mutate_settings, restart
 from memetic.problem.tuning import Freedom
 
 class_sizes = st.lists(st.integers(1, 80), min_size=1, max_size=4)
@@ -96,8 +96,7 @@ def test_only_the_settings_left_open_mutate(reference, draw_subset, context_for,
     assert (new.C != old.C, new.kernel != old.kernel) == (freedom.C, freedom.gamma)
 
 
-def test_mutation_drops_some_rows_and_a_restart_begins_from_sure_ones(reference, draw_subset, context_for, rng):
+def test_a_restart_begins_from_sure_ones(reference, draw_subset, context_for, rng):
     subset, context = Subset(draw_subset(reference, 100, rng).svm.support()), context_for(reference, 30, rng)
-    assert set(mutate_rows(subset, context).svm.rows) < set(subset.svm.rows)
     fresh = restart(subset, context)
     assert len(fresh) < len(subset) and reference.are_sure(fresh.bar)[fresh.svm.rows].all()
