@@ -79,10 +79,10 @@ class Published:
             state.is_local, state.stalls = self.method.pool and not state.is_local, 0
 
     def has_converged(self, state: State) -> bool:
-        errors = state.logbook.select("error")
-        return len(errors) > PLATEAU and errors[-1 - PLATEAU] - errors[-1] <= PLATEAU_GAIN * min(
-            errors[-1], LARGE_ERROR
-        )
+        """A lucky small subset may stand for several sizes, so there is more patience while the size can grow."""
+        can_grow = self.method.growth != "none" and state.limit < self._ceiling
+        errors, window = state.logbook.select("error"), PLATEAU * (1 + can_grow)
+        return len(errors) > window and errors[-1 - window] - errors[-1] <= PLATEAU_GAIN * min(errors[-1], LARGE_ERROR)
 
     @property
     def _ceiling(self) -> int:

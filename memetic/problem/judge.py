@@ -39,7 +39,7 @@ class Judge:
     reference: Reference
     protects_auc: bool = True
     ranks_by_auc: bool = False
-    seeks_best: bool = False  # there is no tolerance to keep, so a gain in AUC may make up for a little accuracy
+    seeks_best: bool = False  # there is no tolerance to keep, so AUC and accuracy may make up for each other
 
     @cached_property
     def default_tolerance(self) -> float:
@@ -85,8 +85,10 @@ class Judge:
         bound = max(gap, loss.flattery * gap) + (trust * noise) ** 0.5
         if auc is not None and self._full_auc is not None and (self.protects_auc or self.ranks_by_auc):
             behind = self._full_auc - auc
-            bound = behind if self.ranks_by_auc else max(bound, behind - self._auc_noise)
-            bound += AUC_WEIGHT * min(behind, 0) * self.seeks_best
+            if self.ranks_by_auc:
+                bound = behind
+            else:
+                bound = bound + AUC_WEIGHT * behind if self.seeks_best else max(bound, behind - self._auc_noise)
         return Verdict(gap, bound + (not svm.machine.converged), accuracy, auc)  # a stock solver might hang on it
 
     @property

@@ -20,6 +20,7 @@ RIDGE_REACH = (
     16  # times the first C, that may make up for gamma: a patch cannot tell where all rows would be underfitted
 )
 MOST_STEPS = 6
+MOST_EXCESS = 1.1  # of the risk: where errors are few, even twice as many are not clearly more
 LEAST_GAIN = 0.999  # the share of the risk that may remain
 EFFORT = Effort(tolerance=0.05, steps=20)  # settings that need more would be slow on all rows too
 
@@ -116,5 +117,6 @@ def tune(trial: Tried, start: Settings, freedom: Freedom) -> Settings:
                 break
             best, failures = seen[-1], 0
         failures = min(failures + 1, len(STEPS))
-    as_good = (one for one in seen if one is best or not trial.prefers(trial.risks(best), trial.risks(one)))
+    near = (one for one in seen if trial.risks(one).mean() <= MOST_EXCESS * trial.risks(best).mean())
+    as_good = [best, *(one for one in near if not trial.prefers(trial.risks(best), trial.risks(one)))]
     return min(as_good, key=lambda one: (round(math.log2(one.kernel.gamma), 1), trial.risks(one).mean()))

@@ -23,7 +23,7 @@ def reference(pose, reference_for):
 
 def guided(reference, tolerance=0.02, ceiling=10_000, method=METHODS["guided"]):
     full = Individual(Subset(reference.svm), Judge(reference)(reference.svm))
-    return Guided(reference, full, method, Freedom(), reference.problem.groups, ceiling, tolerance)
+    return Guided(Judge(reference), full, method, Freedom(), reference.problem.groups, ceiling, tolerance)
 
 
 def searched(strategy):

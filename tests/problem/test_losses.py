@@ -35,10 +35,8 @@ def test_the_derivatives_are_the_finite_differences(loss):
 def test_the_first_order_and_the_remainder_make_up_the_change_in_the_loss(loss):
     (margins, aims), rng = margins_and_aims(loss), np.random.default_rng(1)
     effects, weights = rng.normal(0, 0.5, (9, 70)).astype(np.float32), rng.random(70, np.float32)
-    slopes, curvatures, first_aims = (v[:, 0].astype(np.float32) for v in (*loss.derivatives(margins, aims), aims))
-    for remainder, effect in zip(
-        loss.remainders(effects, slopes, first_aims, curvatures, weights), effects, strict=True
-    ):
+    slopes, _, first_aims = (v[:, 0].astype(np.float32) for v in (*loss.derivatives(margins, aims), aims))
+    for remainder, effect in zip(loss.remainders(effects, slopes, first_aims, weights), effects, strict=True):
         moved = margins + np.outer(effect, np.eye(margins.shape[1])[0])
         change = weights @ (loss.of_rows(moved, aims) - loss.of_rows(margins, aims))
         assert weights @ (slopes * effect) + remainder == pytest.approx(change, abs=2e-3)
