@@ -18,7 +18,7 @@ from memetic.problem.deadline import Deadline
 from memetic.problem.judge import DEFAULT_TOLERANCE, Judge
 from memetic.problem.model_selection import starting_settings
 from memetic.problem.problem import Svm
-from memetic.problem.reference import Reference
+from memetic.problem.reference import EFFORT, Reference
 from memetic.problem.tuning import Freedom
 from memetic.svm import cores
 from memetic.svm.settings import Settings
@@ -79,7 +79,7 @@ class Guided:
         count = min(BREEDING.brood, self.method.population) * (not self._is_stalled(state))
         turns = range(count * (state.generation - 1), count * state.generation)
         children = [self._near_the_answer(state, turn, rng) for turn in turns]
-        for low, high in self._gaps(state):
+        for low, high in self._open_gaps(state):
             size = int((len(low) * len(high)) ** 0.5)
             if not any(len(low) < child.size < len(high) for child in children):
                 children.append(self._mated(state, low, high, size, ("crossover", "condense", "educate"), rng))
@@ -101,7 +101,26 @@ class Guided:
         state.limit = int(np.clip(aim, self.reference.problem.n_classes, self._largest))
 
     def has_converged(self, state: State) -> bool:
-        return self._is_stalled(state) and not self._gaps(state)
+        return self._is_stalled(state) and not self._open_gaps(state)
+
+    def stepping_stones(self, state: State, deadline: Deadline) -> list[Individual]:
+        """Sizes past a subset that is good already. It has no doubts to grow by, so sure support vectors join it."""
+        full, reference, steps = self.reference.svm, self.reference, []
+        surest = full.rows[np.argsort(-reference.sureness[np.searchsorted(reference.problem.rows, full.rows)])]
+        for low, high in self._gaps(state):
+            count = math.ceil(math.log(len(high) / len(low), BREEDING.gap))
+            sizes = np.geomspace(len(low), len(high), count + 1)[1:-1].astype(int)
+            steps += [(low, size) for size in sizes.tolist() if low.verdict.bound <= DEFAULT_TOLERANCE]
+
+        def stone(step: tuple[Individual, int]) -> Individual | None:
+            (low, size), effort = step, replace(EFFORT, is_over=deadline)
+            share = math.log(size / len(low)) / math.log(len(self.full) / len(low))
+            rows, settings = np.union1d(low.svm.rows, surest[: size - len(low)]), low.svm.settings
+            ratios = full.settings.C / settings.C, full.settings.kernel.gamma / settings.kernel.gamma
+            svm = reference.problem.fit(rows, self.freedom.move(settings, *(r**share for r in ratios)), effort)
+            return None if deadline() else Individual(Subset(svm), self.judge(svm))
+
+        return [one for one in cores.each(stone, steps[::-1]) if one and one.verdict.bound <= DEFAULT_TOLERANCE]
 
     def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
         """Let the chosen subset grow as the full SVM did with the validation rows, if that brings it nearer to it."""
@@ -178,11 +197,14 @@ class Guided:
         return self._mated(state, first, second, size, BREEDING.recipes[turn % len(BREEDING.recipes)], rng)
 
     def _gaps(self, state: State) -> list[tuple[Individual, Individual]]:
-        """Neighbours that are far apart in size, unless the smaller is as good as the full SVM already."""
-        if self.method.population == 1 or state.generation > BREEDING.filling_generations:
-            return []
+        """Neighbours that are far apart in size."""
         pairs = pairwise([*(one for one in state.frontier if len(one) < len(self.full)), self.full])
-        return [(a, b) for a, b in pairs if len(b) > BREEDING.gap * len(a) and a.verdict.bound > DEFAULT_TOLERANCE / 2]
+        return [(low, high) for low, high in pairs if len(high) > BREEDING.gap * len(low)]
+
+    def _open_gaps(self, state: State) -> list[tuple[Individual, Individual]]:
+        """Those that are still to be bred in."""
+        is_filling = self.method.population > 1 and state.generation <= BREEDING.filling_generations
+        return [(low, high) for low, high in self._gaps(state) if is_filling and low.verdict.bound > DEFAULT_TOLERANCE]
 
     def _mated(
         self, state: State, first: Individual, second: Individual, size: int, recipe: Recipe, rng: np.random.Generator

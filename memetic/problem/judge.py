@@ -89,7 +89,8 @@ class Judge:
                 bound = behind
             else:
                 bound = bound + AUC_WEIGHT * behind if self.seeks_best else max(bound, behind - self._auc_noise)
-        return Verdict(gap, bound + (not svm.machine.converged), accuracy, auc)  # a stock solver might hang on it
+        bound += not svm.machine.converged  # a stock solver might hang on it
+        return Verdict(float(gap), float(bound), accuracy, auc)
 
     @property
     def _problem(self) -> Problem:

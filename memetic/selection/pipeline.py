@@ -134,7 +134,10 @@ def _search(
             posed.options.random_state,
             observe,
         )
-    return strategy.best(saved.state)
+    best = strategy.best(saved.state)
+    if isinstance(strategy, Guided):
+        saved.state.frontier = sorted(saved.state.frontier + strategy.stepping_stones(saved.state, deadline), key=len)
+    return best
 
 
 def _strategy(

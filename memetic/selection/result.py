@@ -58,7 +58,7 @@ class Report:
 
 @dataclass(frozen=True, eq=False)
 class FrontierPoint:
-    """A subset that no smaller one matched. Its scores guided the search, so they are not test scores.
+    """The best subset found at about its size. Its scores guided the search, so they are not test scores.
 
     The one that the search chose keeps its `calibration` and `adjustment`: the validation rows had a say in its rows,
     so they cannot judge it again.

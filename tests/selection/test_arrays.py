@@ -382,10 +382,10 @@ def test_tiny_terms_are_refused_since_they_are_not_scaled_up():
         select(1e-25 * sparse.random_array((len(y), 1500), density=0.02, rng=0), y)
 
 
-def test_a_larger_point_of_the_frontier_beats_the_chosen_one_somehow(large):
+def test_a_larger_point_of_the_frontier_is_better_than_the_chosen_one_or_good_itself(large):
     chosen, *larger = (point for point in large.frontier if len(point.indices) >= len(large.indices))
     assert chosen.svc_params == large.svc_params
-    assert all(point.bound < chosen.bound or point.full for point in larger)
+    assert all(point.bound < chosen.bound or point.bound <= 0.5 for point in larger)
 
 
 @pytest.mark.parametrize(("winners", "copies"), [(180, 10), (60, 1)])

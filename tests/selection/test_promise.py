@@ -54,11 +54,12 @@ def test_a_few_points_of_tolerance_buy_fewer_rows(default, data):
     assert loose.report.gap.points < loose.tolerance == 4
 
 
-def test_the_frontier_runs_from_a_few_rows_to_the_full_svm_and_gains_all_the_way(default):
+def test_the_frontier_runs_from_a_few_rows_to_the_full_svm_without_a_gap(default):
     *points, full = default.frontier
     sizes, bounds = [len(point.indices) for point in default.frontier], [point.bound for point in points]
     assert sizes == sorted(set(sizes)) and sizes[0] <= 30 and len(default.indices) in sizes
-    assert bounds == sorted(bounds, reverse=True)
+    short = [bound for bound in bounds if bound > 0.5]
+    assert short == sorted(short, reverse=True) and max(np.divide(sizes[1:], sizes[:-1])) < 4
     assert (full.full, sizes[-1]) == ("exact", default.report.full.support_vectors)
     assert all((point.bound <= 0.5) == (len(point.indices) >= len(default.indices)) for point in points)
 
