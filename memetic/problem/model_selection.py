@@ -17,7 +17,6 @@ from memetic.svm.settings import Settings
 FOLDS = 4
 PATCH, PATCHES = (1500, 400), 8  # rows to train on, and to test
 LEAST_TESTED = 50  # rows that may choose a scaling or weights
-DRASTIC_SHARE = 0.92  # of the risk, that weights at full strength may leave: they carry over worse than at half
 ROWS_PER_WEIGHT = 50
 START_C = 4.0
 
@@ -55,11 +54,11 @@ def select_model(
     patches, settings = survey(problem, start, rng), start
     trial, coarse = _trial(patches, masks[:1], None, is_over, rng), replace(freedom, C=False)
 
-    def challenge(data: ScaledRows, own: Settings, share: float = 1.0) -> None:
+    def challenge(data: ScaledRows, own: Settings) -> None:
         nonlocal trial, settings
         rival = Trial(replace(problem, data=data), trial.splits, is_over)
         own = tune(rival, own, coarse)
-        if not is_over() and trial.prefers(rival.risks(own), share * trial.risks(settings)):
+        if not is_over() and trial.prefers(rival.risks(own), trial.risks(settings)):
             trial, settings = rival, own
 
     def try_scalings() -> None:
@@ -74,11 +73,9 @@ def select_model(
             learning = [(is_train & ~masks[0][1], is_test) for is_train, is_test in masks[1:]]
             weights, gamma = learn_feature_weights(patches, learning, start.kernel.gamma, is_over, rng)
             trial = _trial(patches, masks[:1], weights, is_over, rng)
-            for power, share in ((0.5, 1.0), (1.0, DRASTIC_SHARE)):
-                weighted = replace(
-                    plain.scaled(gamma=(gamma / plain.kernel.gamma) ** power), feature_weights=weights**power
-                )
-                challenge(trial.problem.data, weighted, share)
+            for power in (0.5, 1):  # weights that suit a patch can be too drastic for all rows
+                narrowed = plain.scaled(gamma=(gamma / plain.kernel.gamma) ** power)
+                challenge(trial.problem.data, replace(narrowed, feature_weights=weights**power))
             if settings is not plain:
                 try_scalings()
     problem = trial.problem

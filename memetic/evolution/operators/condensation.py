@@ -52,7 +52,7 @@ def condense(subset: Subset, context: Context) -> Subset:
         if len(entering) <= SETTLED_SHARE * len(svm):
             break
         larger = context.refit(subset, np.concatenate([svm.rows, entering]))
-        if not larger.svm.machine.converged:
+        if not larger.svm.machine.converged or np.array_equal(larger.svm.rows, svm.rows):
             break
         subset, svm = larger, larger.svm
     return subset
