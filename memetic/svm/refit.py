@@ -12,6 +12,7 @@ from memetic.svm.machine import Machine, members_by_class
 
 MAX_PAIRS = 1000  # of classes, which are refitted one at a time
 MAX_STEPS = 12
+SOLVES = 8  # of the normal equations, over a path of ridges
 CHUNK_VALUES = 1 << 19
 
 
@@ -52,12 +53,13 @@ class Refit:
 def refit_cost(machine: Machine, class_sizes: Array) -> float:
     """About how many multiplications a refit takes."""
     if machine.n_classes == 1:
-        return float(class_sizes[0]) * len(machine.labels) ** 2
+        return float(class_sizes[0] + SOLVES * len(machine.labels)) * len(machine.labels) ** 2
     used = np.array(
         [(machine.alpha[rows] != 0).sum(axis=0) for rows in members_by_class(machine.labels, machine.n_classes)]
     )
     a, b = np.triu_indices(machine.n_classes, 1)
-    return float((class_sizes[a] + class_sizes[b]) @ (used[a, b - 1] + used[b, a]).astype(float) ** 2)
+    sizes = (used[a, b - 1] + used[b, a]).astype(float)
+    return float((class_sizes[a] + class_sizes[b] + SOLVES * sizes) @ sizes**2)
 
 
 class _Pair:
