@@ -25,19 +25,19 @@ from harness.trials import select, timed
 from memetic.comparison.entry import as_model
 from memetic.data.types import Array
 
-SIZES = {"phoneme": 600, "letter": 2500}
+BUDGETS = {"phoneme": 5000, "letter": 63_000}  # bytes
 Predictor = tuple[int, Callable[[Array], int]]  # its bytes, and the class of one row
 
 
 def exports(args: Args) -> None:
     """Each export is run on the test rows."""
     header = ["set", "model", "export", "vectors", "bytes", "µs a row", "accuracy"]
-    print_table(header, (row for name in SIZES for row in _rows(name, args)))
+    print_table(header, (row for name in BUDGETS for row in _rows(name, args)))
 
 
 def _rows(name: str, args: Args) -> Iterator[list[Any]]:
     split = load(name, args.quick)
-    chosen = select(split, 0, args.jobs, max_size=20 if args.quick else SIZES[name]).selection
+    chosen = select(split, 0, args.jobs, max_size=20 if args.quick else None, max_bytes=BUDGETS[name]).selection
     X, scaled = chosen.transform(split.X), chosen.transform(split.X_test)
     svc = SVC(C=10, gamma=chosen.svc_params["gamma"]).fit(X, split.y)
     full = replace(chosen, model=as_model(svc, X))

@@ -1,0 +1,35 @@
+import pytest
+from sklearn.datasets import make_blobs, make_friedman1
+
+from memetic import InputError, select_subset
+from memetic.cli.flags import byte_count
+
+X, y = make_blobs(2500, n_features=6, centers=30, cluster_std=2.0, random_state=0)
+y %= 3
+OPTIONS = {"gamma": 0.5, "scale": "standard", "random_state": 0, "report": False}
+
+
+def test_the_export_fits_the_budget_and_a_larger_one_buys_more_rows(tmp_path):
+    small, large = (select_subset(X, y, max_bytes=budget, **OPTIONS) for budget in (3000, 4500))
+    assert small.export(tmp_path / "small.h").n_bytes <= 3000 < large.export(tmp_path / "large.h").n_bytes <= 4500
+    assert len(small.indices) < len(large.indices)
+    assert (large.predict(X) == y).mean() > (small.predict(X) == y).mean() > 0.7
+
+
+def test_a_regression_fits_its_budget(tmp_path):
+    selection = select_subset(
+        *make_friedman1(1000, noise=1, random_state=0), max_bytes=3000, **OPTIONS | {"gamma": 0.05}
+    )
+    assert 2000 < selection.export(tmp_path / "values.h").n_bytes <= 3000
+
+
+def test_a_budget_that_no_model_fits_is_refused():
+    with pytest.raises(InputError, match="no model of this data fits 100 bytes"):
+        select_subset(X, y, max_bytes=100, **OPTIONS)
+
+
+@pytest.mark.parametrize(
+    ("text", "count"), [("63000", 63_000), ("32k", 32_000), ("32 kB", 32_000), ("1.5M", 1_500_000)]
+)
+def test_a_size_may_have_a_unit(text, count):
+    assert byte_count(text) == count
