@@ -6,8 +6,6 @@ from scipy import sparse
 from memetic.data.arrays import spans
 from memetic.data.types import Array, Matrix
 
-RARE_CLASS = 20  # rows; a smaller class is never set aside
-
 
 def group_by_class(rows: Array, labels: Array, n_classes: int) -> list[Array]:
     theirs = labels[rows]
@@ -34,22 +32,6 @@ def draw_stratified(groups: list[Array], total: int, rng: np.random.Generator, l
 def draw_from_each(groups: list[Array], counts: Array, rng: np.random.Generator) -> Array:
     drawn = [g if n >= len(g) else rng.choice(g, n, replace=False) for g, n in zip(groups, counts, strict=True)]
     return np.sort(np.concatenate(drawn))
-
-
-def set_aside(rows: Array, labels: Array, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Split ascending `rows` into the rest and a stratified draw of about `count`, none from a rare class."""
-    groups = group_by_class(rows, labels, int(labels.max()) + 1)
-    sizes = np.array([len(group) for group in groups])
-    aside = draw_from_each(groups, share_out(sizes, count) * (sizes >= RARE_CLASS), rng)
-    return np.delete(rows, np.searchsorted(rows, aside)), aside
-
-
-def deal_folds(labels: Array, n_folds: int, rng: np.random.Generator) -> Array:
-    """A stratified fold for each label, or -1 for the only row of a class, which must always be trained on."""
-    order = np.lexsort((rng.random(len(labels)), labels))
-    folds = np.empty(len(labels), np.int64)
-    folds[order] = np.arange(len(labels)) % n_folds
-    return np.where(np.bincount(labels)[labels] > 1, folds, -1)
 
 
 def fingerprints(X: Matrix, rows: Array) -> Array:

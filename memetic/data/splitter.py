@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from memetic.data.sampling import RARE_CLASS
 from memetic.data.types import Array
 
 STRETCHES = 20
+RARE_CLASS = 20  # rows; a smaller class is never set aside
 
 
 @dataclass(frozen=True, eq=False)

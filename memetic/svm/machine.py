@@ -15,10 +15,6 @@ from memetic.svm.kernel import Points
 TILE_ENTRIES = 1 << 20
 
 
-def slot_of(rival: Array | int, own: Array | int) -> Array:
-    return np.asarray(rival - (rival > own))
-
-
 def rival_in(slot: Array | int, own: Array | int) -> Array:
     return np.asarray(slot + (slot >= own))
 

@@ -4,15 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from memetic.data.sampling import (
-    RARE_CLASS,
-    deal_folds,
-    draw_stratified,
-    fingerprints,
-    group_by_class,
-    set_aside,
-    share_out,
-)
+from memetic.data.sampling import draw_stratified, fingerprints, group_by_class, share_out
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None)
 SIZES = st.lists(st.integers(1, 200), min_size=2, max_size=8)
@@ -47,28 +39,6 @@ def test_a_draw_is_ascending_and_has_every_class(sizes, total):
     assert len(rows) == min(total, len(labels))
     assert (np.diff(rows) > 0).all()
     assert set(labels[rows]) == set(labels)
-
-
-@seeded
-@given(SIZES, st.floats(0, 0.25))
-def test_setting_aside_splits_the_rows_and_spares_rare_classes(sizes, share):
-    labels, rows = np.repeat(shuffled_labels(sizes), 2), np.arange(0, 2 * sum(sizes), 2)
-    kept, aside = set_aside(rows, labels, int(share * len(rows)), np.random.default_rng(0))
-    assert sorted([*kept, *aside]) == rows.tolist()
-    assert len(aside) <= share * len(rows)
-    assert set(labels[kept]) == set(labels)
-    assert all(sizes[label] >= RARE_CLASS for label in labels[aside])
-
-
-@seeded
-@given(SIZES, st.integers(2, 6))
-def test_folds_share_each_class_evenly_and_leave_it_in_training(sizes, n_folds):
-    labels = shuffled_labels(sizes)
-    folds = deal_folds(labels, n_folds, np.random.default_rng(0))
-    assert all(set(labels[folds != fold]) == set(labels) for fold in range(n_folds))
-    for label, size in enumerate(sizes):
-        theirs = folds[labels == label]
-        assert theirs.tolist() == [-1] if size == 1 else np.ptp(np.bincount(theirs, minlength=n_folds)) <= 1
 
 
 def test_fingerprints_match_exactly_where_rows_do():

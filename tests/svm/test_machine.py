@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import rbf_kernel
 
 from memetic.svm.kernel import Kernel
-from memetic.svm.machine import Machine, count_votes, rival_in, slot_of
+from memetic.svm.machine import Machine, count_votes, rival_in
 
 seeded = settings(max_examples=30, derandomize=True, deadline=None)
 CLASSES, SEEDS = st.integers(2, 6), st.integers(0, 2**32)
@@ -61,7 +61,6 @@ def test_each_pair_gives_one_vote_and_zero_goes_to_the_later_class(n_classes, se
 @pytest.mark.parametrize("own", range(4))
 def test_slots_are_the_other_classes_in_order(own):
     rivals = np.delete(np.arange(4), own)
-    assert slot_of(rivals, own).tolist() == [0, 1, 2]
     assert rival_in(np.arange(3), own).tolist() == rivals.tolist()
 
 
