@@ -41,15 +41,15 @@ def shortfalls(selection: Selection) -> list[str]:
     """To be told first: why the result is not a few rows within the tolerance, and what would help."""
     chosen, cut = chosen_point(selection), CUTS.get(selection.stop_reason)
     gap = selection.report.gap if selection.report else None
-    allowed, ceiling = _allowed(selection), selection.options["max_size"]
+    allowed = _allowed(selection)
     if selection.stop_reason == "taken from the frontier" or chosen.bound is None:
         return []
     if chosen.full:
         return _no_gain(selection, chosen)
     # Under a ceiling alone no tolerance was asked for, so only a gap that unseen rows bear out is worth a warning.
     if chosen.bound > allowed and (selection.tolerance is not None or (gap and gap.points > allowed)):
-        budget = selection.options.get("max_bytes")
-        cap = f"{budget:,} bytes" if budget and not ceiling else f"{ceiling or len(chosen.indices):,} rows"
+        caps = {"rows": selection.options["max_size"], "bytes": selection.options.get("max_bytes")}
+        cap = " and ".join(f"{n:,} {unit}" for unit, n in caps.items() if n) or f"{len(chosen.indices):,} rows"
         cause = cut[0] if cut else f"The ceiling of {cap}"
         sizes = [len(p.indices) for p in selection.frontier if p.bound is not None and p.bound <= allowed]
         helps = [f"{cut[1]} would help."] if cut else []

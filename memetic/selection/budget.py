@@ -31,6 +31,8 @@ def rows_within(posed: Posed, svm: Svm, max_bytes: int) -> int:
 
     if not (count := bisect_right(sizes.tolist(), max_bytes, key=bytes_at)):
         raise too_small(max_bytes, bytes_at(len(firsts)))
+    if count == len(sizes):  # there is room for the validation rows' support vectors too, and for copies
+        return len(svm) * max_bytes // bytes_at(len(svm))
     return int(sizes[count - 1])
 
 

@@ -71,6 +71,7 @@ def select(posed: Posed, scalings: list[ScaledRows], run: Run) -> Outcome:
     finished = finish(posed, svm, judged, run)
     while options.max_bytes and (fewer := rows_to_keep(posed, finished, options.max_bytes)):
         # The ceiling was an estimate. Prune this subset or, failing that, fall back on a smaller one.
+        source = replace(source)  # if it was the full SVM, it is so no longer
         if isinstance(strategy, Guided):
             svm = strategy.pruned(Subset(svm, source.subset.bar), reference, fewer, run.deadline)
         if len(svm) > fewer:

@@ -56,6 +56,7 @@ def test_a_stand_in_is_never_passed_off_as_the_full_svm(outcome):
     [
         ({"size": 100, "max_size": 150}, "ceiling of 150 rows", "--max-size 412"),
         ({"size": 100, "max_size": 150, "tolerance": None, "gap": 2.0}, "ceiling of 150 rows", "--max-size 412"),
+        ({"size": 100, "options": {"max_size": 900, "max_bytes": 2000}}, "900 rows and 2,000 bytes", "412 rows"),
         ({"size": 100, "max_size": 150, "stop_reason": "time limit"}, "time limit", "More time"),
         ({"size": 5537, "stop_reason": "interrupted"}, "interruption", "--resume"),
         ({"exact": False, "stop_reason": "time limit"}, "stand-in", "More time"),
