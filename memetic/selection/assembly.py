@@ -86,11 +86,14 @@ def assemble_point(
             def svm_of(point: FrontierPoint) -> Svm:
                 return posed.problem.fit(point.indices, posed.settings_of(point.params, point.feature_weights), EFFORT)
 
-            svm = svm_of(point)
+            svm = judged = svm_of(point)
+            if point.full and point.calibration is None and np.isin(svm.rows, posed.problem.validation).any():
+                # It has learned from the validation rows, which would make it seem surer than it is.
+                judged = posed.problem.fit(posed.problem.rows, svm.settings, EFFORT, svm, with_copies=True)
         settled = None if point.calibration is None else (point.calibration, point.adjustment == "refit")
         if is_same := np.array_equal(point.indices, origin.indices):
             settled = origin.model.calibration, False
-        finished = finish(posed, svm, svm, run, settled)
+        finished = finish(posed, svm, judged, run, settled)
         if is_same:
             finished = replace(finished, model=origin.model, support=origin.support, adjustment=origin.adjustment)
         with run.phase("report") as deadline:

@@ -117,3 +117,12 @@ def test_the_balanced_metric_serves_a_rare_class():
     report = select(((X[:2000], y[:2000]), (X[2000:], y[2000:])), metric="balanced", gamma=0.1).report
     assert min(report.subset.recall) > 0.65
     assert report.gap.points == pytest.approx(100 * (report.full.balanced - report.subset.balanced))
+
+
+def test_the_full_svm_taken_from_the_frontier_is_calibrated_as_if_it_had_been_chosen():
+    rng, y = np.random.default_rng(0), np.arange(400) % 2
+    X, options = rng.normal(size=(400, 6)) + y[:, None], {"C": 10, "gamma": 1, "report": False, "random_state": 0}
+    taken = take_point(select_subset(X, y, max_size=4, scale="none", **options), X, y, max_size=400)
+    chosen = select_subset(X, y, tolerance=0, scale="none", **options)
+    assert taken.indices.tolist() == chosen.indices.tolist()
+    np.testing.assert_allclose(taken.predict_proba(X / 2), chosen.predict_proba(X / 2), atol=0.03)
