@@ -67,5 +67,5 @@ def _refuse_conflicts(args: argparse.Namespace) -> None:
     if args.max_size is None:
         raise InputError("--from needs --max-size, the size to take from the frontier")
     fixed = (*SEARCH_SETTINGS, *SETTINGS, *flags.TABLE_FLAGS, "weight", "time_limit", "scheduler")
-    if args.resume or any(getattr(args, name) not in (None, []) for name in fixed):
+    if args.resume or args.verify or any(getattr(args, name) not in (None, []) for name in fixed):
         raise InputError("--from searches nothing and keeps that run's settings and columns; leave their flags out")

@@ -67,7 +67,10 @@ def _scores(selection: Selection, report: Report) -> list[str]:
 
 
 def _no_scores(selection: Selection) -> list[str]:
-    causes = {"converged": "there are too few rows to set any aside", "taken from the frontier": "no rows are unseen"}
+    causes = {
+        "converged": "too few rows or too little time to cross-validate",
+        "taken from the frontier": "no rows are unseen",
+    }
     return [f"No scores: {causes.get(selection.stop_reason, 'the run ended first')}; --test FILE gives them"]
 
 

@@ -172,3 +172,4 @@ def test_a_point_is_not_taken_from_other_data(refusal_of, plain_run, tmp_path):
     take = ["--from", plain_run.folder, "-o", tmp_path]
     assert "not the data" in refusal_of("select", plain_run.test, *take, "--max-size", "30")
     assert "--max-size" in refusal_of("select", plain_run.data, *take)
+    assert "searches nothing" in refusal_of("select", plain_run.data, *take, "--max-size", "30", "--verify")

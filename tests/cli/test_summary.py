@@ -33,6 +33,11 @@ def test_an_adjusted_models_scores_stand_apart(plain_run, adjustment):
     assert [line.split()[0] for line in lines if "0.1234" in line or "0.5678" in line] == ["model", "-1"]
 
 
+def test_scores_that_the_clock_prevented_are_not_blamed_on_the_rows_alone(plain_run):
+    unscored = replace(memetic.load(plain_run.folder), report=None, stop_reason="converged")
+    assert "too little time" in summarize(unscored, read_dataset(plain_run.data), None, 1)[2][0]
+
+
 def test_the_frontier_shown_is_short_and_holds_the_chosen_subset(plain_run):
     stored = memetic.load(plain_run.folder)
     frontier = [replace(stored.frontier[0], indices=np.arange(size)) for size in range(2, 200)]
