@@ -73,7 +73,7 @@ def select(posed: Posed, scalings: list[ScaledRows], run: Run) -> Outcome:
         # The ceiling was an estimate. Prune this subset or, failing that, fall back on a smaller one.
         source = replace(source)  # if it was the full SVM, it is so no longer
         if isinstance(strategy, Guided):
-            svm = strategy.pruned(Subset(svm, source.subset.bar), reference, fewer, run.deadline)
+            svm = judged = strategy.pruned(Subset(svm, source.subset.bar), reference, fewer, run.deadline)
         if len(svm) > fewer:
             if not (smaller := [one for one in saved.state.frontier if len(one) <= fewer]):
                 raise too_small(options.max_bytes, compiled_bytes(finished.model, finished.scaler))
