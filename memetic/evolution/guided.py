@@ -43,6 +43,7 @@ class Breeding:
     filling_generations: int = 4
     rounds: int = 6  # of education
     educated_rows: int = 6000  # over all rounds, unless the ceiling binds; its cost also grows with the classes
+    extra_effort: float = 10  # times that, for one round where it binds
     educated_classes: int = 50  # past these, not even then
     spare_rows: int = 12  # that the result may gain in the end: they cost nothing, and a handful of rows is fragile
     real_gain: float = 0.12  # in the logarithm of the size, or of the gap
@@ -219,9 +220,10 @@ class Guided:
     def _child(self, rows: Array, settings: Settings, bar: float, size: int, recipe: Recipe) -> Child:
         """Education is dear for large subsets. It is skimped where it would only save rows, not errors."""
         n_classes = self.reference.problem.n_classes
-        affordable = int(BREEDING.educated_rows / size / max(1, math.comb(n_classes, 2)) ** 0.5)
-        is_bound = size >= self.ceiling and n_classes <= BREEDING.educated_classes
-        rounds = min(BREEDING.rounds, max(affordable, BREEDING.rounds // 2 * is_bound))
+        affordable = BREEDING.educated_rows / size / max(1, math.comb(n_classes, 2)) ** 0.5
+        is_bearable = affordable >= 1 / BREEDING.extra_effort and n_classes <= BREEDING.educated_classes
+        is_bound = size >= self.ceiling and is_bearable
+        rounds = min(BREEDING.rounds, max(int(affordable), BREEDING.rounds // 2 * is_bound))
         operators = tuple(OPERATORS[name] for name in recipe if name not in self.method.without)
         reach = int(BREEDING.reach * size)
         if size <= self.ceiling and not (rounds and OPERATORS["educate"] in operators):
