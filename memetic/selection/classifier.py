@@ -80,7 +80,11 @@ class MemeticSVC(ClassifierMixin, SubsetEstimator):
     def decision_function(self, X: Any) -> Array:
         """As in `SVC`: shape (rows,), positive for the second class, or (rows, classes) with more than two."""
         X = self._checked(X)
-        return self.selection_.decision_function(X)
+        values = self.selection_.decision_function(X)
+        if values.ndim == 2:  # a tied vote goes to the earlier class, which must then have the highest value
+            rows, winners, surest = np.arange(len(values)), values.round().argmax(axis=1), values.argmax(axis=1)
+            values[rows, winners], values[rows, surest] = values[rows, surest], values[rows, winners]
+        return values
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities of `classes_`. The predicted class is always the likeliest."""

@@ -8,7 +8,7 @@ from memetic.data import limits
 
 def test_too_many_classes_are_refused(refusal):
     rows = range(5 * limits.MAX_CLASSES)
-    assert "more than 1,000" in refusal("".join(f"{row % 1001} 1:1\n" for row in rows))
+    assert "more than 1,000" in refusal("".join(f"{row % 1001} 1:1\n" for row in rows), task="classification")
     assert "more than 1,000" in refusal("x,y\n" + "".join(f"1,c{row % 1001}\n" for row in rows))
 
 

@@ -22,9 +22,10 @@ def loss_of(subset, reference):
     """Against what the full SVM makes of each row, at the sharpness that suits the subset."""
     problem, loss = reference.problem, reference.problem.loss
     margins = problem.margins(subset.svm, problem.rows)
+    aims = loss.aims(reference.margins, 0.0)
     for _ in range(8):
-        loss = loss.fitted(margins, reference.aims, problem.weights)
-    return loss.of_rows(margins, reference.aims).mean()
+        loss = loss.fitted(margins, aims, problem.weights)
+    return loss.of_rows(margins, aims).mean()
 
 
 @pytest.fixture
