@@ -1,5 +1,6 @@
-"""format-1/ and released/ are never regenerated: every release must open them, and predict the same from them."""
+"""format-1/, format-2/ and released/ are never regenerated: every release must open them, and predict the same from them."""
 
+import io
 import json
 import shutil
 from pathlib import Path
@@ -54,8 +55,8 @@ def test_keys_that_a_later_release_adds_are_ignored(folder):
 
 
 def test_a_newer_format_asks_for_an_upgrade(folder):
-    (folder / "selection.json").write_text('{"format": 3}')
-    with pytest.raises(memetic.InputError, match=r"has format 3.*upgrade"):
+    (folder / "selection.json").write_text('{"format": 99}')
+    with pytest.raises(memetic.InputError, match=r"has format 99.*upgrade"):
         memetic.load(folder)
 
 
@@ -82,3 +83,29 @@ def test_a_released_folder_of_each_kind_predicts_from_a_file_as_it_did(kind, tmp
     flags = ["--decision-values", "--probabilities", "--quiet", "-o", str(written)]
     assert main(["predict", str(home / "result"), str(home / f"new.{kind}"), *flags]) == 0
     pd.testing.assert_frame_equal(pd.read_csv(written), pd.read_csv(home / "expected.csv"), atol=1e-4)
+
+
+FORMAT_2 = {"table": ("parquet", "--decision-values", "--probabilities"), "regression": ("csv", "--interval", "0.9")}
+
+
+@pytest.mark.parametrize("kind", FORMAT_2)
+def test_a_folder_of_format_2_predicts_as_it_did(kind, command):
+    """The table has a bent column, a time axis, groups, durations, times of day and integer categories."""
+    home, (suffix, *flags) = STORED.with_name("format-2") / kind, FORMAT_2[kind]
+    done = command("predict", home / "result", home / f"new.{suffix}", *flags)
+    expected = pd.read_csv(home / "expected.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(done.out)), expected, rtol=1e-4, atol=1e-3)
+    rows = getattr(pd, f"read_{suffix}")(home / f"new.{suffix}")
+    predicted = pd.Series(memetic.load(home / "result").predict(rows).tolist())
+    pd.testing.assert_series_equal(predicted, expected.iloc[:, 0], rtol=1e-4, check_names=False)
+
+
+@pytest.mark.parametrize("kind", FORMAT_2)
+def test_a_folder_of_format_2_is_exported_resized_and_updated(kind, command, tmp_path):
+    home = STORED.with_name("format-2") / kind
+    data, folder = home / f"train.{FORMAT_2[kind][0]}", home / "result"
+    assert command("export", folder, "-o", tmp_path / "model.h").status == 0
+    assert command("select", data, "--from", folder, "--max-size", "14", "-o", tmp_path / "same").status == 0
+    assert (tmp_path / "same" / "indices.txt").read_text() == (folder / "indices.txt").read_text()
+    assert command("select", data, "--update", folder, "-o", tmp_path / "later", "--jobs", "1").status == 0
+    assert memetic.load(tmp_path / "later").update.new_rows == 0
