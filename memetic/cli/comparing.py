@@ -17,10 +17,11 @@ from memetic.comparison.compare import compare_methods
 from memetic.comparison.journal import KIND
 from memetic.comparison.result import Comparison
 from memetic.data.dataset import Dataset
+from memetic.data.errors import InputError, MachineError, writing_to
 from memetic.data.spreadsheet import write_csv
 from memetic.report.comparison_page import comparison_page
 from memetic.report.page import PAGE
-from memetic.selection.folder.output import OutputFolder, claim_folder, writing_to
+from memetic.selection.folder.output import OutputFolder, claim_folder
 
 JOURNAL, RESULTS = "comparison.json", "results.csv"
 FILES = (JOURNAL, RESULTS, PAGE)
@@ -40,6 +41,10 @@ def compare(args: Namespace) -> int:
             if (folder.path / JOURNAL).exists():
                 hint = f"To continue, repeat the command with -o {quote(folder.path)} --resume"
                 print(printable(hint) + " and without --overwrite" * args.overwrite, file=sys.stderr)
+            raise
+        except InputError as error:
+            if not (folder.earlier or isinstance(error, MachineError)):  # it would only be refused again
+                (folder.path / JOURNAL).unlink(missing_ok=True)
             raise
     if not args.quiet:
         unused = ["The comparison does not use the rows' weights."] * (data.weights is not None)

@@ -4,6 +4,7 @@ import numpy as np
 
 from memetic.cli.terminal import figure, indented, shortened, table
 from memetic.data.blocks import Block
+from memetic.data.labels import places_among
 from memetic.data.types import Array, Matrix
 from memetic.selection.folder.loading import StoredSelection
 from memetic.svm.scores import macro_auc
@@ -25,7 +26,7 @@ class Tally:
         if block.y is None:
             return
         rows = np.flatnonzero(block.labelled)
-        given, found = (np.searchsorted(self._stored.classes, labels) for labels in (block.y, predicted[rows]))
+        given, found = (places_among(self._stored.classes, labels) for labels in (block.y, predicted[rows]))
         np.add.at(self._counts, (given, found), 1)
         lots = self._rng.random(len(rows))
         if (drawn := lots < self._share).any():

@@ -10,9 +10,9 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from memetic.cli.terminal import printable
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, writing_to, writing_to_scratch
 from memetic.scan.paths import find_files, is_one_file
-from memetic.selection.folder.output import replacing, writing_to
+from memetic.selection.folder.output import replacing
 from memetic.selection.folder.record import recorded_files
 
 DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))  # /dev/stdout may lead to a file that is being appended to
@@ -25,15 +25,17 @@ def destination(args: Namespace) -> Iterator[IO[str]]:
     path = args.output
     if path is None:
         with _spool() as held:
-            yield held
-            held.seek(0)
+            with writing_to_scratch():
+                yield held
+                held.seek(0)
             lines = (printable(line[:-1]) + "\n" for line in held) if sys.stdout.isatty() else held
             sys.stdout.buffer.writelines(map(str.encode, lines))
             sys.stdout.flush()
     elif path.parent in DEVICE_FOLDERS or (path.exists() and not path.is_file()):
         with writing_to(path), path.open("a", encoding="utf-8", newline="") as device, _spool() as held:
-            yield held
-            held.seek(0)
+            with writing_to_scratch():
+                yield held
+                held.seek(0)
             shutil.copyfileobj(held, device)
     else:
         _refuse_to_replace_input(args)

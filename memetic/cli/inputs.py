@@ -11,8 +11,6 @@ from memetic.cli.flags import TABLE_FLAGS
 from memetic.cli.terminal import printable
 from memetic.data.dataset import Dataset, read_dataset
 from memetic.data.errors import InputError
-from memetic.data.labels import require_two_classes
-from memetic.data.quantities import require_spread
 from memetic.data.schema import Schema
 from memetic.data.source import naming
 
@@ -38,10 +36,7 @@ def read_inputs(
             with naming(path):
                 raise InputError("no row has a label")
     with naming(args.data):
-        if data.schema.classes:
-            require_two_classes(data.schema.classes)
-        else:
-            require_spread(np.asarray(data.y))
+        data.schema.require_learnable(np.asarray(data.y))
     return data, test
 
 

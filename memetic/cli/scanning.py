@@ -53,7 +53,7 @@ class Scanner:
             files = Files(parts, self.tell)
             working = files.fetch(source.folder, source.schema.task) if source.working_rows else take_everything(files)
             return files, working
-        stamps = [[str(part.path), part.n_bytes, part.path.stat().st_mtime_ns] for part in parts]
+        stamps = [[str(part.path), *part.stamp] for part in parts]
         identity = vars(roles) | {"the data": stamps, "the seed": self.seed, "the working set's size": WORKING_ROWS}
         with nullcontext() if args.scheduler is None else connected(args.scheduler) as client:
             files = Files(parts, self.tell, client, Journal(self.folder / JOURNAL, identity))

@@ -32,18 +32,19 @@ from memetic.cli.svm_flags import svm_settings
 from memetic.cli.terminal import show
 from memetic.cli.updating import read_update
 from memetic.data.dataset import Dataset
-from memetic.data.errors import ClusterError, InputError
+from memetic.data.errors import InputError, MachineError, writing_to
 from memetic.evolution.cluster import cluster
 from memetic.report.page import PAGE, selection_page
 from memetic.scan.files import DRAWN
 from memetic.selection.folder.loading import StoredSelection, load
 from memetic.selection.folder.numbering import with_rows_mapped
-from memetic.selection.folder.output import OutputFolder, claim_folder, writing_to
+from memetic.selection.folder.output import OutputFolder, claim_folder
 from memetic.selection.folder.record import RECORD, recorded_files
 from memetic.selection.folder.saving import FILES, write_files
 from memetic.selection.result import Selection
 from memetic.selection.run import describe_generation
 from memetic.selection.subset import select_subset, take_point
+from memetic.svm.blas import one_blas_thread
 
 WRITING_SHARE, MAX_WRITING_SECONDS = 0.1, 1.5  # of a time limit
 PHASES = {
@@ -76,8 +77,8 @@ def select(args: Namespace) -> int:
         settings = (vars(options_of(earlier)) if earlier else {"random_state": 0}) | _settings(args, data)
         selection = finished_before(folder, data, settings) if args.resume and not args.overwrite else None
         if selection is None:
-            Thread(target=import_module, args=["memetic.report.axes"]).start()  # the search's kernels release the GIL
-            with interruption.listening(), writing_to(folder.path):
+            _load_plots_meanwhile()
+            with interruption.listening(), _checkpoint_kept(args, folder.path), writing_to(folder.path):
                 if source is None:
                     selection = _search(args, settings | {"start": start}, data, test, folder.path, interruption, tell)
                 else:
@@ -115,11 +116,30 @@ def _journal_kept(args: Namespace, folder: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if not (args.resume or isinstance(error, ClusterError) or (folder / CHECKPOINT).exists()):
+        if not (args.resume or isinstance(error, MachineError) or (folder / CHECKPOINT).exists()):
             clear_journal(folder)
         raise
     if not (folder / CHECKPOINT).exists():
         clear_journal(folder)
+
+
+@contextmanager
+def _checkpoint_kept(args: Namespace, folder: Path) -> Iterator[None]:
+    """A run that was refused would be refused again, so it leaves no checkpoint to stand in the way of another."""
+    if not args.resume:
+        clear_checkpoint(folder)
+    try:
+        yield
+    except InputError as error:
+        if not (args.resume or isinstance(error, MachineError)):
+            clear_checkpoint(folder)
+        raise
+
+
+def _load_plots_meanwhile() -> None:
+    """The search's kernels release the GIL. The BLAS libraries are listed first: that may hang while others load."""
+    with one_blas_thread():
+        Thread(target=import_module, args=["memetic.report.axes"]).start()
 
 
 def _settings(args: Namespace, data: Dataset) -> dict[str, Any]:
@@ -137,8 +157,6 @@ def _search(
     interruption: Interruption,
     tell: Tell,
 ) -> Selection:
-    if not args.resume:
-        clear_checkpoint(folder)
     tell("resuming the search" if (folder / CHECKPOINT).exists() else f"preparing {len(data.positions):,} rows")
     limit = args.time_limit and args.time_limit - min(WRITING_SHARE * args.time_limit, MAX_WRITING_SECONDS)
     is_local = args.scheduler is None or (folder / JOURNAL).exists()  # a working set is searched here
@@ -161,7 +179,7 @@ def _search(
 
 def _take(args: Namespace, source: StoredSelection, data: Dataset, test: Dataset | None) -> Selection:
     options_of(source)  # refuses damaged ones by the name of their file
-    source = with_rows_mapped(source, data.positions.searchsorted)
+    source = replace(with_rows_mapped(source, data.positions.searchsorted), layout=None)  # the rows are encoded
     return take_point(
         source, data.X, data.y, **by_row(data), max_size=args.max_size, test=arrays_of(test), n_jobs=args.jobs
     )

@@ -14,6 +14,7 @@ CHUNK_VALUES = 1 << 21
 
 def as_matrix(X: Any) -> Matrix:
     """Return `X` as a finite float matrix. A float array, memory-mapped or not, is used in place."""
+    refuse_lazy(X)
     if sparse.issparse(X):
         X = sparse.csr_array(X)
         if not X.has_canonical_format:
@@ -38,6 +39,11 @@ def as_matrix(X: Any) -> Matrix:
                 f"X holds NaN or infinity at row {span.start + entries.row[first]}, column {entries.col[first]}"
             )
     return X
+
+
+def refuse_lazy(rows: Any) -> None:
+    if type(rows).__name__ == "LazyFrame":
+        raise InputError("a polars LazyFrame holds no rows yet; call its collect() first")
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> Array:

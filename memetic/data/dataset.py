@@ -60,6 +60,7 @@ def read_dataset(
     keep_unlabelled: bool = False,
     ignore_labels: bool = False,
     origin: Callable[[int], str] | None = None,
+    keys: Sequence[str] = (),
 ) -> Dataset:
     """Read a LIBSVM, CSV, TSV, ARFF or Parquet file, compressed or not; `-` is standard input.
 
@@ -71,6 +72,7 @@ def read_dataset(
     belongs to `X[labelled]`) or `ignore_labels` (then `y` is None). Both need a schema.
 
     For a table of rows that were copied from other files, `origin` says where one stands, and messages name that.
+    `keys` are its last columns, if those were the names of the files' folders.
     """
     roles = Roles(label, drop, categorical, group, time, split, task)
     with nullcontext() if origin else naming(path):
@@ -84,7 +86,7 @@ def read_dataset(
         from memetic.data.tables import reading  # imports pandas and pyarrow, which are slow to load
 
         file = reading.read_table(source, kind, schema)
-        table = replace(next(file.blocks(None)), origin=origin)
+        table = replace(next(file.blocks(None)), origin=origin).with_keys(keys, schema.table if schema else None)
         if schema is None:
             encoded = reading.encode_training(table, roles)
         else:

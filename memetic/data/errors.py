@@ -1,4 +1,9 @@
-"""The error that bad input raises."""
+"""The errors that are told in one line."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -16,5 +21,19 @@ class NoRows(InputError):
         super().__init__(message)
 
 
-class ClusterError(InputError):
-    """The cluster has failed, not the data, so what is done so far is worth keeping."""
+class MachineError(InputError):
+    """A disk or the cluster has failed, not the data, so what is done so far is worth keeping."""
+
+
+@contextmanager
+def writing_to(place: Path | str) -> Iterator[None]:
+    """Tell a full disk or a lack of permission as a refusal."""
+    try:
+        yield
+    except OSError as error:
+        file = f" ({Path(error.filename).name})" if isinstance(error, PermissionError) and error.filename2 else ""
+        raise MachineError(f"cannot write to {place}{file}: {error.strerror or error}") from error
+
+
+def writing_to_scratch() -> AbstractContextManager[None]:
+    return writing_to(f"the temporary folder {tempfile.gettempdir()} (TMPDIR names another)")

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from memetic.data.arrays import as_matrix
+from memetic.data.errors import InputError
 from memetic.data.roles import Roles, as_groups, as_times
 from memetic.data.schema import TableLayout
 from memetic.data.types import Array, Matrix
@@ -57,11 +58,17 @@ def training_features(
 
 def later_features(X: Any, layout: TableLayout | None) -> Any:
     """Encode a frame, or rows of cells, as the training table was. A matrix of its features passes unchanged."""
-    if layout is None or sparse.issparse(X):
+    if layout is None:
         return X
-    are_numbers = isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and X.shape[1:] == (layout.width,)
-    if are_numbers and not np.isnan(X).any():
+    are_numbers = isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and not np.isnan(X).any()
+    if (are_numbers or sparse.issparse(X)) and X.shape[1:] == (layout.width,):
+        features = tuple(column.name for column in layout.columns)
+        if layout.names_by_place(layout.width) not in (None, features):
+            raise InputError(
+                f"an array of {layout.width} columns may hold the table's own or its encoded features; "
+                "pass a frame, or give the features to scaler.transform and model"
+            )
         return X
     from memetic.data.tables.frames import encode_frame
 
-    return encode_frame(X, layout)
+    return X if sparse.issparse(X) else encode_frame(X, layout)

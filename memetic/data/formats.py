@@ -7,13 +7,14 @@ from memetic.data.errors import InputError
 from memetic.data.source import Source
 
 Format = Literal["libsvm", "delimited", "arff", "parquet"]
+Constants = tuple[tuple[str, float | str | None], ...]  # the columns that a file's folders name, as in year=2024
 
 
 class Piece(NamedTuple):
-    """What is read of a Parquet file that is one among many, or is large."""
+    """What is read of a table that is one among many, or of a large Parquet file."""
 
     row_groups: range | None = None
-    constants: tuple[tuple[str, int | str | None], ...] = ()  # the columns that its folders name, as in year=2024
+    constants: Constants = ()
 
 
 WHOLE = Piece()
@@ -46,7 +47,7 @@ def detect_format(source: Source, expects_table: bool) -> Format:
     if source.suffix == ".arff" or (lines and lines[0].lower().startswith("@relation")):
         return "arff"
     with_pairs = sum(_LIBSVM_LINE.match(line) is not None for line in lines)
-    with_cells = sum(not _LIBSVM_LINE.match(line) and re.search(r"[\s,;|]", line) is not None for line in lines)
+    with_cells = sum(not _LIBSVM_LINE.match(line) and re.search(r"[\s,;|\x01]", line) is not None for line in lines)
     if source.suffix in (".libsvm", ".svm", ".svmlight"):
         return "libsvm"
     if source.suffix in (".csv", ".tsv") or expects_table:

@@ -1,9 +1,11 @@
 """Class labels of any kind, as small integers."""
 
+from numbers import Number
 from typing import Any
 
 import numpy as np
 
+from memetic.data.arrays import refuse_lazy
 from memetic.data.errors import InputError
 from memetic.data.limits import MAX_CLASSES
 from memetic.data.types import Array
@@ -64,6 +66,32 @@ def require_two_classes(classes: Any) -> None:
         raise InputError(f"there is only one class ({name_some(classes)}), and training needs at least two")
 
 
+def require_spread(targets: Array) -> None:
+    if targets.min() == targets.max():
+        rows = "there is only 1 sample" if len(targets) == 1 else f"every row has the target {targets[0]:g}"
+        raise InputError(f"{rows}, and a regression needs targets that differ")
+
+
+def places_among(classes: Array, labels: Any) -> Array:
+    """Each label's place. Stored as text, classes such as intervals keep an order that is not the alphabet's."""
+    order = np.argsort(classes)
+    return order[np.searchsorted(classes, labels, sorter=order)]
+
+
+def plain_labels(classes: Array) -> Array:
+    """The classes as a file holds them: decimals as numbers, and such as dates and intervals as pandas writes them."""
+    if classes.dtype.kind not in "mM":
+        if all(isinstance(label, str | int | float) for label in np.array(classes.tolist()).tolist()):
+            return classes
+        if all(isinstance(label, Number) for label in classes):
+            numbers = narrow_numbers(classes.astype(np.float64))
+            if len(set(numbers)) == len(classes):
+                return numbers
+    import pandas as pd  # slow to load
+
+    return np.array(pd.Index(list(classes)).astype(str), dtype=str)
+
+
 def narrow_numbers(labels: Array) -> Array:
     """Return float labels as int64 where all are whole numbers."""
     return labels.astype(np.int64) if np.all((labels == np.rint(labels)) & (abs(labels) <= 2**53)) else labels
@@ -83,6 +111,7 @@ def name_some(values: Any, most: int = 5) -> str:
 def as_vector(y: Any) -> Array:
     if y is None:
         raise InputError("training requires y to be passed, but the target y is None")
+    refuse_lazy(y)
     if hasattr(y, "tocsr"):
         raise InputError(f"y is a sparse matrix: {MULTILABEL}")
     try:

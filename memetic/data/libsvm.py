@@ -52,7 +52,7 @@ def read_libsvm(source: Source) -> LibsvmFile:
         is_plain = source.is_plain_file and stream.newlines in ("\n", "\r\n", ("\n", "\r\n"))
     if file is None:
         raise NoRows
-    return replace(file, svm_scale_reads=file.svm_scale_reads and is_plain and source.is_bare_utf_8)
+    return replace(file, svm_scale_reads=file.svm_scale_reads and is_plain and source.encoding == "utf-8")
 
 
 def libsvm_blocks(source: Source) -> Iterator[LibsvmFile]:

@@ -7,3 +7,4 @@ MAX_INDEX = 10**18 - 1  # of a LIBSVM feature: the most digits that always fit 6
 MAX_COLUMNS = 100_000  # of a table, before encoding
 MAX_CATEGORIES = 10_000  # in one column of a table
 MAX_SPARSE_ARFF_CELLS = 100_000_000  # rows times attributes: they are read as a dense table
+MAX_DENSE_WIDTH = 100_000_000  # features, for which an export may hold a number each

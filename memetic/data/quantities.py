@@ -35,12 +35,6 @@ def as_targets(y: Any) -> Array:
     return targets
 
 
-def require_spread(targets: Array) -> None:
-    if targets.min() == targets.max():
-        rows = "there is only 1 sample" if len(targets) == 1 else f"every row has the target {targets[0]:g}"
-        raise InputError(f"{rows}, and a regression needs targets that differ")
-
-
 def are_wild(targets: Array) -> Array:
     """Mark the few targets, or the one value such as -9999, that a gap of many times the others' range sets apart."""
     ordered, count = np.sort(targets), int(SENTINEL_SHARE * len(targets))

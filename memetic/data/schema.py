@@ -2,25 +2,29 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from memetic.data.errors import InputError
-from memetic.data.labels import name_some
+from memetic.data.labels import name_some, require_spread, require_two_classes
 from memetic.data.libsvm_text import number_text
 from memetic.data.limits import MAX_INDEX
 from memetic.data.types import Array
 
 Label = bool | int | float | str
-Kind = Literal["number", "date", "category", "flag", "hour sine", "hour cosine", "weekday"]
+Kind = Literal["number", "date", "category", "flag", "hour sine", "hour cosine", "weekday", "duration"]
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
-_FORMAT_1_KINDS = ("number", "date", "category")
-_FORMAT_2_FIELDS = ("verbatim", "first_year", "group", "time", "counters")  # stored only where they are set
+# What `pandas.read_csv` takes for a gap, and a table may have as a level.
+LOST_LEVELS = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "<NA>", "#N/A")
+
+# The format that brought each kind and each field. Such a field is stored only where it is set.
+_KIND_FORMATS = {"flag": 2, "hour sine": 2, "hour cosine": 2, "weekday": 2, "duration": 3}
+_FIELD_FORMATS = {"verbatim": 2, "first_year": 2, "group": 2, "time": 2, "counters": 2, "lost": 3, "is_padded": 3}
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Column:
     date_format: str = ""
     verbatim: bool = False  # whether the case, padding or leading zeros of the categories count
     first_year: int = 0  # of the hundred that two digits can mean; 0 stands for 1969, as in POSIX
+    lost: str = ""  # a CSV file's level that pandas would read as a gap, where it outnumbers the true gaps
 
     def __post_init__(self) -> None:
         _require(self.kind in get_args(Kind), "a column's kind is unknown")
@@ -43,6 +48,13 @@ class Column:
         has_categories = self.kind in ("category", "weekday")
         _require(bool(self.categories) == has_categories, "a column's categories do not fit its kind")
         _require(type(self.first_year) is int and 0 <= self.first_year < 2100, "a column's first year is no year")
+        _require(self.lost in ("", *self.categories), "a column's lost level is no category")
+
+    @property
+    def pandas_gap(self) -> str:
+        """The category that a gap in a pandas frame most likely was."""
+        lost = [level for level in self.categories if level in LOST_LEVELS]
+        return self.lost or (lost[0] if len(lost) == 1 and "" not in self.categories else "")
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -61,6 +73,7 @@ class TableLayout:
     decimal_mark: str | None = "."  # None where the file did not show it
     group: str | None = None
     time: Column | None = None
+    is_padded: bool = field(default=False, compare=False)  # whether pandas has names that were tidied here
 
     def __post_init__(self) -> None:
         _require(_all_are(str, self.names) and isinstance(self.has_header, bool), "the header is malformed")
@@ -78,6 +91,12 @@ class TableLayout:
     def width(self) -> int:
         return sum(len(column.categories) or 1 for column in self.columns)
 
+    def names_by_place(self, count: int) -> tuple[str, ...] | None:
+        """What so many columns without names are: all, all but the label, or those that are learned from."""
+        used = tuple(dict.fromkeys(column.name for column in self.columns))
+        orders = (self.names, tuple(name for name in self.names if name != self.label), used)
+        return next((order for order in orders if len(order) == count), None)
+
     @property
     def is_plain(self) -> bool:
         """Whether the features are just the table's columns, less the label."""
@@ -90,7 +109,7 @@ class Schema:
     """The width, classes and encoding of training data. `Schema(width, classes)` describes plain arrays."""
 
     width: int
-    classes: tuple[Label, ...]  # sorted; a regression has none
+    classes: tuple[Label, ...]  # in the model's order; a regression has none
     index_base: int = 1
     spellings: tuple[str, ...] = ()  # of the classes, as the file wrote them
     table: TableLayout | None = None
@@ -102,7 +121,7 @@ class Schema:
         _require(type(self.width) is int and 0 <= self.width <= MAX_INDEX + 1, "the width is no count")
         _require(type(self.index_base) is int and self.index_base in (0, 1), "the index base is neither 0 nor 1")
         _require(_all_are(str, classes) or _all_are(int | float, classes), "the classes are neither text nor numbers")
-        _require(list(classes) == sorted(set(classes)), "the classes are not sorted and distinct")
+        _require(len(classes) == len(set(classes)), "a class is listed twice")
         _require(_all_are(str, self.spellings) and len(self.spellings) in (0, len(classes)), "a spelling is missing")
         _require(self.table is None or self.table.width == self.width, "the columns do not fit the width")
         _require(all(type(at) is int and 0 <= at < self.width for at in self.counters), "a counter is no column")
@@ -114,10 +133,10 @@ class Schema:
     @property
     def format(self) -> int:
         """The first format of result folders whose readers take this schema rightly."""
-        columns = self.table.columns if self.table else ()
-        is_newer = any(getattr(part, name, None) for part in (self, self.table, *columns) for name in _FORMAT_2_FIELDS)
-        is_newer |= any(column.kind not in _FORMAT_1_KINDS for column in columns)
-        return 2 if is_newer or not self.classes else 1
+        parts = (self, self.table, self.table.time, *self.table.columns) if self.table else (self,)
+        formats = [2 if not self.classes else 1 if list(self.classes) == sorted(self.classes) else 3]
+        formats += [_KIND_FORMATS.get(getattr(part, "kind", ""), 1) for part in parts]
+        return max(formats + [at for name, at in _FIELD_FORMATS.items() if any(getattr(p, name, 0) for p in parts)])
 
     @property
     def feature_names(self) -> tuple[str, ...] | None:
@@ -133,6 +152,16 @@ class Schema:
     def spell_all(self, labels: Array) -> list[str]:
         spelled = {label: self.spell(label) for label in self.classes or set(labels.tolist())}
         return [spelled[label] for label in labels.tolist()]
+
+    def require_learnable(self, y: Array) -> None:
+        """Refuse labels that are all the same. In a table, the wrong column is the likely cause."""
+        try:
+            require_two_classes(self.classes) if self.classes else require_spread(y)
+        except InputError as error:
+            if self.table is None or self.table.label is None:
+                raise
+            name = name_some([self.table.label])
+            raise InputError(f"the label column {name} is constant: {error}; choose another with --label") from None
 
     def describe_unknown(self, labels: Sequence[Any]) -> str:
         return f"labels that training did not have: {name_some(labels)} (it had {name_some(self.classes)})"
@@ -162,8 +191,8 @@ def unseen_columns(count: int) -> list[str]:
 
 def _as_json(value: Any) -> Any:
     if is_dataclass(value):
-        parts = {field.name: getattr(value, field.name) for field in fields(value)}
-        return {name: _as_json(part) for name, part in parts.items() if part or name not in _FORMAT_2_FIELDS}
+        parts = {each.name: getattr(value, each.name) for each in fields(value)}
+        return {name: _as_json(part) for name, part in parts.items() if part or name not in _FIELD_FORMATS}
     return list(map(_as_json, value)) if isinstance(value, tuple) else value
 
 

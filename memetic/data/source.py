@@ -1,7 +1,6 @@
 """An input file that can be read more than once, whether it is plain, compressed or a pipe."""
 
 import bz2
-import codecs
 import gzip
 import lzma
 import os
@@ -12,25 +11,24 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from io import TextIOWrapper
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
+import chardet
 
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, writing_to_scratch
+
+CHANGED = "the file has changed since it was first read"
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-# In order of preference. The library's own ranking takes some short UTF-8 files for Windows-1252.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_SAMPLE, _MOST_SAMPLES = 1 << 18, 64
-_NOT_ASCII = bytes(range(128, 256))
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_LOOK = 1 << 21  # bytes
 
 
 class Source:
@@ -62,29 +60,23 @@ class Source:
     def open(self) -> Iterator[IO[bytes]]:
         """Open the decompressed bytes at their start. Only the stream that was opened last may be read."""
         if self._current_stamp() != self._stamp:
-            raise InputError("the file has changed since it was first read")
+            raise InputError(CHANGED)
         with _reporting(), open(self._file.fileno(), "rb", closefd=False) as stream:
             stream.seek(0)
             yield self._decompress(stream) if self._decompress else stream
 
     @cached_property
     def encoding(self) -> str:
-        with self.open() as stream:
-            samples = islice(iter(partial(stream.read, _SAMPLE), b""), _MOST_SAMPLES)
-            sample = next((sample for sample in samples if not sample.isascii()), b"")  # ASCII tells nothing
-        if len(sample) == _SAMPLE:  # never half a character
-            sample = sample[: len(sample.rstrip(_NOT_ASCII)) // 2 * 2]
-        matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10)
-        return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
-
-    @property
-    def is_bare_utf_8(self) -> bool:
-        return self.encoding == "utf_8" and self.head(3) != codecs.BOM_UTF8
+        """One of `_ENCODINGS`. A start of plain ASCII shows nothing, whatever charset its cells speak of."""
+        if (start := self.head(_LOOK + 1)).isascii():
+            return "utf-8"
+        found = chardet.detect(start, max_bytes=_LOOK, include_encodings=_ENCODINGS, compat_names=False)
+        return found["encoding"] or "cp1252"  # it takes Ctrl-A separators for binary data
 
     @contextmanager
     def open_text(self, newline: str | None = None) -> Iterator[TextIOWrapper]:
         """Open as text, without its byte order mark."""
-        encoding = self.encoding.replace("utf_8", "utf_8_sig")
+        encoding = self.encoding
         with self.open() as stream:
             yield TextIOWrapper(stream, encoding, newline=newline)
 
@@ -119,7 +111,8 @@ def _reporting() -> Iterator[None]:
 
 def _spooled(pipe: IO[bytes]) -> IO[bytes]:
     """Copy a pipe to a nameless file, which vanishes with the process however that ends."""
-    spool = tempfile.TemporaryFile()  # noqa: SIM115
-    shutil.copyfileobj(pipe, spool)
-    spool.seek(0)
+    with writing_to_scratch():
+        spool = tempfile.TemporaryFile()  # noqa: SIM115
+        shutil.copyfileobj(pipe, spool)
+        spool.seek(0)
     return spool

@@ -7,7 +7,7 @@ from typing import Any
 
 from joblib import parallel_config
 
-from memetic.data.errors import ClusterError, InputError
+from memetic.data.errors import InputError, MachineError
 
 PATIENCE = 60.0  # seconds to wait for a worker, at the start or once all have gone
 
@@ -45,6 +45,6 @@ def connected(address: str, timeout: float = 10.0) -> Iterator[Any]:
         try:
             yield client
         except CancelledError:
-            raise ClusterError(f"the connection to the scheduler at {address} was lost") from None
+            raise MachineError(f"the connection to the scheduler at {address} was lost") from None
         except KilledWorker:
-            raise ClusterError(f"the workers at {address} keep dying; they may be short of memory") from None
+            raise MachineError(f"the workers at {address} keep dying; they may be short of memory") from None

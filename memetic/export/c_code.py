@@ -48,8 +48,9 @@ class Code:
         self._keeps_x = not self._is_sparse or self._width <= MOST_ON_STACK
         self._f = "f" if packing.real is np.float32 else ""
 
-    def functions(self, calibration: Calibration) -> str:
-        ending = [self._vote(), self._probabilities(calibration)] if self._n_classes else [self._value()]
+    def functions(self, calibration: Calibration, value: str) -> str:
+        """`value` is the type that a regression returns."""
+        ending = [self._vote(), self._probabilities(calibration)] if self._n_classes else [self._value(value)]
         return "\n".join([READER, self._scaled(), self._decide(), *ending])
 
     def array_bytes(self) -> int:
@@ -145,8 +146,9 @@ class Code:
     def _decided(self) -> list[str]:
         return [f"$real decisions[{self._n_pairs}];", "$decide(features, decisions);"]
 
-    def _value(self) -> str:
-        return _function("float $predict(const float *features)", [*self._decided(), "return (float)decisions[0];"])
+    def _value(self, kind: str) -> str:
+        body = [*self._decided(), f"return ({kind})decisions[0];"]
+        return _function(f"{kind} $predict(const float *features)", body)
 
     def _vote(self) -> str:
         each = f"for ({{0}} = 0; {{0}} < {self._n_classes}; {{0}}++)".format

@@ -6,11 +6,13 @@ from memetic.data.schema import Column, Schema
 
 _MEANINGS = {
     "number": "a number",
-    "flag": "1 for true or yes, else 0",
+    "flag": "1 for true, 0 for false",
     "date": "seconds since 1970-01-01 00:00 UTC",
-    "hour sine": "sin(2 pi t), where t is the time of day in days",
-    "hour cosine": "cos(2 pi t), where t is the time of day in days",
+    "duration": "its length in seconds",
+    "hour sine": "sin(2 pi h / 24), where h is the hours since midnight UTC, with their fraction",
+    "hour cosine": "cos(2 pi h / 24), where h is the hours since midnight UTC, with their fraction",
 }
+_CLOCK = "seconds since midnight"
 
 
 def c_string(text: str) -> str:
@@ -45,9 +47,22 @@ def _meanings(column: Column) -> list[str]:
     name = _readable(column.name)
     if not column.categories:
         fill = 0 if column.kind.startswith("hour") else column.fill
-        return [f"{name}: {_MEANINGS[column.kind]}; if missing, {fill:.10g}"]
-    verb = "falls on" if column.kind == "weekday" else "is"
-    return [f"{name}: 1 if it {verb} {_readable(text) if text else 'missing'}, else 0" for text in column.categories]
+        return [f"{name}: {_meaning(column)}; if missing, {fill:.10g}"]
+    test = "falls on {} in UTC" if column.kind == "weekday" else "is {}"
+    return [
+        f"{name}: 1 if it {test.format(_readable(text) if text else 'missing')}, else 0" for text in column.categories
+    ]
+
+
+def _meaning(column: Column) -> str:
+    if column.kind != "date":
+        return _MEANINGS[column.kind]
+    from memetic.data.tables.dates import DAY, ISO, TIMES  # imports pandas and pyarrow, which are slow to load
+
+    # Formats 1 and 2 have stored typed durations and times of day as dates, which then lie near 1970.
+    if column.date_format == ISO and abs(column.fill) < 10 * 365 * DAY:
+        return f"for a date, {_MEANINGS['date']}; for a time of day, {_CLOCK}; for a duration, {_MEANINGS['duration']}"
+    return _CLOCK if column.date_format in TIMES else _MEANINGS["date"]
 
 
 def _readable(text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from memetic.svm.packed.packing import Packer, Packing
 
 COARSE_NOISES = (5.6, 4.0, 2.8, 2.0, 1.4)  # in units of the bearable noise
 PER_LINE = 8
+C_TYPES = {np.float32: "float", np.float64: "double"}
 
 
 def smallest_packing(packer: Packer, check: Check) -> tuple[Packing, Agreement]:
@@ -37,21 +39,21 @@ def c_name(stem: str) -> str:
     return name if name[:1].isalpha() else f"model_{name}".rstrip("_")
 
 
-def format_header(name: str, packing: Packing, calibration: Calibration, schema: Schema) -> str:
+def format_header(name: str, packing: Packing, calibration: Calibration, schema: Schema, value_type: Any) -> str:
     tables, n_classes = packing.tables(), packing.expansion.n_classes
     tables["shift"] = calibration.shifts(max(1, n_classes))[:, 0].astype(packing.real)
 
     def cell(table: str, index: str) -> str:
         return _literals(tables[table][:1])[0] if is_uniform(tables[table]) else f"${table}[{index}]"
 
-    code = Code(packing, cell)
+    code, value = Code(packing, cell), C_TYPES[value_type]
     definitions = [
         "#include <math.h>\n#include <stdint.h>\n",
-        f"typedef {'float' if packing.real is np.float32 else 'double'} $real;\n",
+        f"typedef {C_TYPES[packing.real]} $real;\n",
         *[f"#define $PAIR(a, b) ((a) * ({2 * n_classes - 3} - (a)) / 2 + (b) - 1)\n"] * bool(n_classes),
         *(_table(key, table) for key, table in tables.items() if not is_uniform(table)),
         _array("uint32_t $stream", [f"0x{word:08x}" for word in packing.stream.words().tolist()]),
-        code.functions(calibration),
+        code.functions(calibration, value),
     ]
     facts = [
         f"It has {len(packing.expansion.labels)} vectors, and keeps {code.array_bytes()} bytes of arrays on the stack."
@@ -61,7 +63,7 @@ def format_header(name: str, packing: Packing, calibration: Calibration, schema:
         [
             comment(name, schema, facts),
             f"#ifndef {macro}_MODEL_H\n#define {macro}_MODEL_H\n",
-            *_declarations(name, schema),
+            *_declarations(name, schema, value),
             f"\n#ifndef {macro}_DECLARATIONS_ONLY\n",
             "\n".join(definitions).replace("$", f"{name}_"),
             "#endif\n#endif\n",
@@ -69,7 +71,7 @@ def format_header(name: str, packing: Packing, calibration: Calibration, schema:
     )
 
 
-def _declarations(name: str, schema: Schema) -> Iterable[str]:
+def _declarations(name: str, schema: Schema, value: str) -> Iterable[str]:
     macro = name.upper()
     yield f"#define {macro}_N_FEATURES {schema.width}"
     if schema.classes:
@@ -83,7 +85,8 @@ def _declarations(name: str, schema: Schema) -> Iterable[str]:
         yield "/* Writes the probability of each class. */"
         yield f"void {name}_predict_proba(const float *features, float *chances);"
     else:
-        yield f"/* The predicted value. */\nfloat {name}_predict(const float *features);"
+        caution = " Its variation is too fine for a float." * (value != "float")
+        yield f"/* The predicted value.{caution} */\n{value} {name}_predict(const float *features);"
     yield "#ifdef __cplusplus\n}\n#endif"
 
 

@@ -1,11 +1,12 @@
 """Checking an export against `Model.predict`."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from memetic.data.arrays import dense, stack
 from memetic.data.errors import InputError
+from memetic.data.labels import places_among
 from memetic.data.types import Array, Matrix
 from memetic.svm.calibration import BORDER
 from memetic.svm.machine import count_votes
@@ -39,26 +40,31 @@ class Agreement(NamedTuple):
 
 
 class Check:
-    """`features` are support vectors and rows between them, unscaled, in the input columns that the model reads."""
+    """`features` are unscaled, in the input columns that the model reads: by default, support vectors and rows between.
 
-    def __init__(self, model: Model, packer: Packer) -> None:
-        self._model, self._packer, stored = model, packer, packer.stored
+    `value_type` is that in which a regression's export answers: float32, unless its values differ too little for that.
+    """
+
+    value_type: Any
+
+    def __init__(self, model: Model, packer: Packer, features: Matrix | None = None) -> None:
+        self._model, self._packer = model, packer
         self.is_realistic = bool(model.calibration.near_border)
-        n_rows = min(N_ROWS, max(N_ROWS // 10, MOST_CHANCES // max(1, len(model.classes)) ** 2))
-        some = stored[:: 1 + stored.shape[0] * N_ROWS // (MOST_STORED * n_rows)]
-        rows = stack([some, rows_between(stored, n_rows - some.shape[0])])
-        self.features = unscaled(_as_crowded(rows, packer.exact, model.calibration.near_border), packer.scaler)
+        self.features = _near_vectors(model, packer) if features is None else features
         scaled = packer.scaler.apply(self.features)
         if len(model.classes):
-            self._expected = np.searchsorted(model.classes, model.predict(packer.widened(scaled)))
+            self._expected = places_among(model.classes, model.predict(packer.widened(scaled)))
             self._chances = model.predict_proba(packer.widened(scaled))
+            self._allowed, self.value_type = 0.0, np.float32
         else:
             self._expected = model.predict(packer.widened(scaled))
+            largest = float(np.abs(self._expected).max())
+            self._allowed = CLOSE_VALUE * (float(self._expected.std()) if np.ptp(self._expected) else largest)
+            self.value_type = np.float32 if 2 * np.spacing(np.float32(largest)) <= self._allowed else np.float64
 
     def of(self, predicted: Array, chances: Array | None = None) -> Agreement:
         """`predicted` are places among the classes, or values."""
-        allowed = 0 if len(self._model.classes) else CLOSE_VALUE * self._expected.std() + 1e-6 * np.abs(self._expected)
-        agrees = np.abs(predicted - self._expected) <= allowed
+        agrees = np.abs(predicted - self._expected) <= self._allowed
         if chances is not None:
             agrees &= np.abs(chances - self._chances).max(axis=1) <= CLOSE_CHANCE
         return Agreement(int(agrees.sum()), len(agrees))
@@ -66,7 +72,7 @@ class Check:
     def of_packing(self, packing: Packing) -> Agreement:
         decisions, n_classes = packing.decisions(self.features), len(self._model.classes)
         if not n_classes:
-            return self.of(decisions[:, 0])
+            return self.of(decisions[:, 0].astype(self.value_type))
         chances = self._model.calibration.probabilities(decisions, n_classes)
         return self.of(count_votes(decisions, n_classes).argmax(axis=1), chances)
 
@@ -80,6 +86,13 @@ class Check:
             f"rows; its features are 32-bit floats, which are coarsest for feature {column} (from 0): "
             "subtract a typical value from that column, and select again"
         )
+
+
+def _near_vectors(model: Model, packer: Packer) -> Matrix:
+    stored, n_rows = packer.stored, min(N_ROWS, max(N_ROWS // 10, MOST_CHANCES // max(1, len(model.classes)) ** 2))
+    some = stored[:: 1 + stored.shape[0] * N_ROWS // (MOST_STORED * n_rows)]
+    rows = stack([some, rows_between(stored, n_rows - some.shape[0])])
+    return unscaled(_as_crowded(rows, packer.exact, model.calibration.near_border), packer.scaler)
 
 
 def _as_crowded(rows: Matrix, exact: Expansion, near_border: float | None) -> Matrix:

@@ -29,7 +29,7 @@ def render(path: Path, model: Model, scaler: Scaler, schema: Schema) -> tuple[by
     check = Check(model, packer)
     if suffix == ".h":
         packing, agreement = smallest_packing(packer, check)
-        text = format_header(c_name(path.stem), packing, model.calibration, schema)
+        text = format_header(c_name(path.stem), packing, model.calibration, schema, check.value_type)
         return text.encode(), Exported(packed_bytes(packing), *agreement)
     try:
         from memetic.export.onnx_graph import checked_onnx

@@ -8,6 +8,9 @@ from onnx import helper, numpy_helper
 from scipy import sparse
 
 from memetic.data.arrays import dense
+from memetic.data.errors import InputError
+from memetic.data.labels import places_among
+from memetic.data.limits import MAX_DENSE_WIDTH
 from memetic.data.scaler import Scaler
 from memetic.data.types import Array, Matrix
 from memetic.export.check import Agreement, Check
@@ -24,11 +27,16 @@ INPUT = "features"
 
 def checked_onnx(model: Model, packer: Packer, check: Check) -> tuple[bytes, Agreement]:
     """The file in float32, or else in float64, and how it agrees when onnxruntime runs it."""
+    if (width := packer.scaler.width) > MAX_DENSE_WIDTH:
+        raise InputError(
+            f"ONNX takes dense rows, of at most {MAX_DENSE_WIDTH:,} features, and these have {width:,}; "
+            "number the features in use from 1 and select again, or call to_sklearn(), which takes sparse rows"
+        )
     for real in (np.float32, np.float64):
-        content = _build(model, packer, real)
+        content = _build(model, packer, real, check.value_type)
         outputs = _run(content, packer, check.features)
         if len(model.classes):
-            agreement = check.of(np.searchsorted(model.classes, outputs[0].astype(model.classes.dtype)), outputs[1])
+            agreement = check.of(places_among(model.classes, outputs[0].astype(model.classes.dtype)), outputs[1])
         else:
             agreement = check.of(outputs[0])
         if agreement.is_enough:
@@ -81,7 +89,7 @@ class _Graph:
         return name
 
 
-def _build(model: Model, packer: Packer, real: Any) -> bytes:
+def _build(model: Model, packer: Packer, real: Any, value_type: Any) -> bytes:
     graph, scaler, exact = _Graph(real), packer.centred_scaler(real), packer.exact
     decisions = graph("Add", graph.product(_kernel(graph, _scaled(graph, scaler), exact), exact.weights), exact.bias)
     if exact.n_classes:
@@ -89,8 +97,8 @@ def _build(model: Model, packer: Packer, real: Any) -> bytes:
         graph.cast(_probabilities(graph, decisions, model.calibration, exact.n_classes), np.float32, "probabilities")
         outputs = [_port("label", labels), _port("probabilities", np.float32, exact.n_classes)]
     else:
-        graph.cast(graph("Squeeze", decisions, [1]), np.float32, "value")
-        outputs = [_port("value", np.float32)]
+        graph.cast(graph("Squeeze", decisions, [1]), value_type, "value")
+        outputs = [_port("value", value_type)]
     body = helper.make_graph(graph.nodes, "svm", [_port(INPUT, np.float32, scaler.width)], outputs, graph.constants)
     opsets = [helper.make_opsetid("", OPSET)]
     file = helper.make_model(body, producer_name="memetic-svm", opset_imports=opsets, ir_version=IR_VERSION)
@@ -163,9 +171,9 @@ def _run(content: bytes, packer: Packer, features: Matrix) -> list[Array]:
     scaler, exact, batches = packer.scaler, packer.exact, []
     n_terms = exact.vectors.nnz if sparse.issparse(exact.vectors) else 0
     step = 1 + BATCH_VALUES // (scaler.width + n_terms + exact.weights.nnz + exact.n_classes**2)
+    rows = np.zeros((step, scaler.width), np.float32)
     for start in range(0, features.shape[0], step):
         part = dense(features[start : start + step])
-        rows = np.zeros((len(part), scaler.width), np.float32)
-        rows[:, scaler.columns] = part
-        batches.append(session.run(None, {INPUT: rows}))
+        rows[: len(part), scaler.columns] = part
+        batches.append(session.run(None, {INPUT: rows[: len(part)]}))
     return [np.concatenate(parts) for parts in zip(*batches, strict=True)]

@@ -1,22 +1,31 @@
 """A model as a fitted Pipeline that is made of scikit-learn's own classes."""
 
+from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn import config_context
 from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC, SVR
 from sklearn.utils.extmath import safe_sparse_dot
 
 from memetic.data.arrays import dense
+from memetic.data.columns import keep_columns
 from memetic.data.errors import InputError
+from memetic.data.labels import places_among
+from memetic.data.limits import MAX_DENSE_WIDTH
 from memetic.data.scaler import Scaler
 from memetic.data.schema import Schema
-from memetic.data.types import Array, Matrix
+from memetic.data.tables.frames import encode_frame
+from memetic.data.types import Matrix
 from memetic.export.check import Check
-from memetic.export.table_steps import table_encoder
+from memetic.export.probe_frame import probe_frame
+from memetic.export.table_steps import call, table_encoder
 from memetic.svm.model import Model
 from memetic.svm.packed.expansion import Expansion
 from memetic.svm.packed.packing import Packer
@@ -29,23 +38,37 @@ def to_pipeline(model: Model, scaler: Scaler, schema: Schema) -> Pipeline:
     exact = Expansion.of(model)
     stays_sparse = sparse.issparse(exact.vectors) and not scaler.bends and not scaler.offset.any()
     vectors = _with_short_indices(exact.vectors) if stays_sparse else dense(exact.vectors)
-    pipeline = Pipeline([*_scaling_steps(scaler, stays_sparse), ("svm", _svm(model, exact, vectors))])
+    with config_context(transform_output="default"):
+        steps = [("encode", table_encoder(schema.table))] if schema.table else []
+        pipeline = Pipeline([*steps, *_scaling_steps(scaler, stays_sparse), ("svm", _svm(model, exact, vectors))])
+    pipeline.set_output(transform="default")  # whatever scikit-learn is set to where it runs
+    _require_agreement(pipeline, model, scaler, schema)
+    return pipeline
 
+
+def _require_agreement(pipeline: Pipeline, model: Model, scaler: Scaler, schema: Schema) -> None:
+    """Run all of it, from the cells of a table if it takes those."""
     packer = Packer(model, scaler)
-    check = Check(model, packer)
-    rows = sparse.csr_array(check.features) @ _picker(packer.scaler.columns, scaler.width).T
+    check, is_encoded_alike = Check(model, packer), True
+    near = sparse.csr_array(check.features)
+    rows = sparse.csr_array(
+        (near.data, packer.scaler.columns[near.indices], near.indptr), (near.shape[0], scaler.width)
+    )
+    if schema.table:
+        rows = probe_frame(rows, schema.table)
+        features = encode_frame(rows, schema.table)
+        check = Check(model, packer, keep_columns(features, packer.scaler.columns))
+        error = abs(sparse.csr_array(pipeline[0].transform(rows)) - sparse.csr_array(features))
+        is_encoded_alike = error.max() < 1e-3
     step = 1 + BATCH_VALUES // len(scaler.columns)
     predicted = np.concatenate([pipeline.predict(rows[at : at + step]) for at in range(0, rows.shape[0], step)])
-    if not check.of(np.searchsorted(model.classes, predicted) if exact.n_classes else predicted).is_enough:
-        raise InputError("with this release of scikit-learn, the pipeline does not agree with predict")
-    return Pipeline([("encode", table_encoder(schema.table)), *pipeline.steps]) if schema.table else pipeline
+    agreement = check.of(places_among(model.classes, predicted) if len(model.classes) else predicted)
+    if not (is_encoded_alike and agreement.is_enough):
+        raise InputError("with these releases of scikit-learn and pandas, the pipeline does not agree with predict")
 
 
 def _scaling_steps(scaler: Scaler, stays_sparse: bool) -> list[tuple[str, Any]]:
-    count = len(scaler.columns)
-    product = {"b": _picker(scaler.columns, scaler.width), "dense_output": not stays_sparse}
-    pick = FunctionTransformer(safe_sparse_dot, validate=True, accept_sparse=True, kw_args=product)
-    steps = [("columns", pick.fit(sparse.csr_array((1, scaler.width))))]
+    count, steps = len(scaler.columns), [("columns", _picker(scaler, stays_sparse))]
     if scaler.bends:
         parts: list[tuple[str, Any, Any]] = []
         start = 0
@@ -64,10 +87,18 @@ def _scaling_steps(scaler: Scaler, stays_sparse: bool) -> list[tuple[str, Any]]:
     return steps + [("reindex", FunctionTransformer(sparse.lil_array))] * stays_sparse
 
 
-def _picker(columns: Array, width: int) -> Matrix:
-    """Multiplying by it takes those columns."""
+def _picker(scaler: Scaler, stays_sparse: bool) -> Any:
+    """Takes the scaler's columns. SciPy's products and indexing allocate for the full width; a dictionary does not."""
+    columns = scaler.columns
+    if scaler.width > MAX_DENSE_WIDTH:
+        by_index = DictVectorizer(sparse=stays_sparse).fit([{(0, column): 1 for column in columns.tolist()}])
+        rows = [call(sparse.csr_matrix), call(partial(map, methodcaller("todok")))]
+        return make_pipeline(*rows, by_index)
     entries = np.ones(len(columns)), columns, np.arange(len(columns) + 1)
-    return _with_short_indices(sparse.csc_array(entries, shape=(width, len(columns))))
+    ones = _with_short_indices(sparse.csc_array(entries, shape=(scaler.width, len(columns))))
+    product = {"b": ones, "dense_output": not stays_sparse}
+    pick = FunctionTransformer(safe_sparse_dot, validate=True, accept_sparse=True, kw_args=product)
+    return pick.fit(sparse.csr_array((1, scaler.width)))
 
 
 def _with_short_indices(matrix: Matrix) -> Matrix:

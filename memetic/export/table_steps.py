@@ -1,90 +1,145 @@
 """A table's encoding, in scikit-learn's own classes.
 
-It takes cells as pandas reads them. What pandas leaves as text, such as `1,5` or `$3`, is an error here.
+A pickle names its functions and holds no code, so each step is a call of pandas, NumPy or the standard library.
+A cell that these steps cannot read is an error, never a guess.
 """
 
-import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby
 from operator import methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.utils import check_array
-from sklearn.utils.extmath import safe_sparse_dot
 
 from memetic.data.schema import Column, TableLayout
-from memetic.data.tables.dates import DAY, ISO
-from memetic.data.tables.text import MISSING, NO_NUMBER
+from memetic.data.tables.dates import CLOCK, DAY, ISO, TIMES, as_printed
+from memetic.data.tables.numbers import CURRENCY, POWERS
+from memetic.data.tables.text import MISSING, TIDYING, comparable
+
+Steps = list[FunctionTransformer]
+
+CENTURY = 36_525 * DAY
+NO_DIGIT = r"^\D*$"  # a word or a mark, which is a gap among numbers and dates
 
 
-def table_encoder(layout: TableLayout) -> ColumnTransformer:
+def table_encoder(layout: TableLayout) -> Pipeline:
     """Fitted. It finds a frame's columns by name, and an array's by their place among all but the label."""
     places = {name: place for place, name in enumerate(name for name in layout.names if name != layout.label)}
     example = np.full((1, len(places)), np.nan, object)
     parts: list[tuple[Pipeline, list[Column]]] = []
-    for are_numbers, run in groupby(layout.columns, lambda column: column.kind in ("number", "flag")):
+    for kind, run in groupby(layout.columns, lambda column: column.kind):
         columns = list(run)
-        if are_numbers:
-            parts.append((_numbers(), columns))
+        if kind in ("number", "flag"):
+            parts.append((_numbers(kind, layout.decimal_mark), columns))
+            example[0, [places[column.name] for column in columns]] = [column.fill for column in columns]
         else:
-            parts += [(_categories(c) if c.kind == "category" else _times(c), [c]) for c in columns]
-    for column in layout.columns:
-        # The median of this one row is what stands in for a missing value.
-        if column.kind in ("number", "flag"):
-            example[0, places[column.name]] = column.fill
+            parts += [(_categories(c) if kind == "category" else _times(c), [c]) for c in columns]
     steps = [(f"part {at}", step, [places[c.name] for c in columns]) for at, (step, columns) in enumerate(parts)]
-    return ColumnTransformer(steps).fit(pd.DataFrame(example, columns=list(places)) if layout.has_header else example)
+    encoder = make_pipeline(*_naming(list(places)) * layout.is_padded, ColumnTransformer(steps))
+    return encoder.fit(pd.DataFrame(example, columns=list(places)) if layout.has_header else example)
 
 
-def _call(function: Any, **arguments: Any) -> FunctionTransformer:
+def call(function: Any, **arguments: Any) -> FunctionTransformer:
     return FunctionTransformer(function, kw_args=arguments)
 
 
-def _method(name: str, *arguments: Any) -> FunctionTransformer:
-    return FunctionTransformer(methodcaller(name, *arguments))
+def _method(name: str, *arguments: Any, **keywords: Any) -> FunctionTransformer:
+    return FunctionTransformer(methodcaller(name, *arguments, **keywords))
 
 
-def _numbers() -> Pipeline:
-    floats = _call(check_array, dtype=np.float64, ensure_all_finite="allow-nan")
-    no_number = rf"(?i)^\s*({'|'.join(map(re.escape, sorted(NO_NUMBER)))})\s*$"
-    blanks = FunctionTransformer(methodcaller("replace", no_number, np.nan, regex=True))
-    return make_pipeline(_call(pd.DataFrame), blanks, floats, SimpleImputer(strategy="median"))
+def _each(*functions: Callable[[Any], Any]) -> Steps:
+    return [_method("map", function) for function in functions]
+
+
+def _naming(names: list[str]) -> Steps:
+    """Tidy a pandas frame's names, or give an array some. `copy` stops a polars frame, whose names would be lost."""
+    renamings = [dict(enumerate(names)), str, *TIDYING]
+    return [_method("copy"), call(pd.DataFrame), *(_method("rename", columns=change) for change in renamings)]
+
+
+def _numbers(kind: str, decimal_mark: str | None) -> Pipeline:
+    """The median of the one row that it is fitted on is what stands in for a missing value."""
+    if kind == "flag":
+        spellings = {r"(?i)^\s*true\s*$": "1", r"(?i)^\s*false\s*$": "0"}
+    else:
+        spellings = {CURRENCY.pattern: "", r"(?<=\d)%$": "e-2"}
+        spellings |= {rf"(?<=\d){suffix}$": f"e{power}" for suffix, power in POWERS.items()}
+        spellings |= {r"(?<=\d),(?=\d{3}(?!\d))": ""} if decimal_mark == "." else {}
+    steps = [call(pd.DataFrame), _method("astype", object), _method("infer_objects")]
+    steps += [
+        _method("replace", pattern, plain, regex=True) for pattern, plain in (*spellings.items(), (NO_DIGIT, np.nan))
+    ]
+    steps += [_method("fillna", np.nan), call(check_array, dtype=np.float64, ensure_all_finite="allow-nan")]
+    return make_pipeline(*steps, SimpleImputer(strategy="median"))
+
+
+def _cells() -> Steps:
+    """One column, as a series of Python's own values."""
+    return [call(pd.DataFrame), _method("squeeze", axis=1), _method("astype", object)]
 
 
 def _categories(column: Column) -> Pipeline:
-    """Case and padding count only where they tell categories apart. A code may have been read as a number."""
-    texts, steps = np.array(column.categories), [_call(np.asarray, dtype=object), _method("astype", str)]
-    for change in (np.strings.strip, np.strings.lower):
-        if len(set(change(texts))) == len(texts):
-            texts, steps = change(texts), [*steps, _call(change)]
-    places = {text: place for place, text in enumerate(texts.tolist())}
-    for text, place in list(places.items()):
-        spellings = [*sorted(MISSING), "none", "None", "<NA>"] if not text else []
-        if text.removeprefix("-").replace(".", "", 1).isdecimal():
-            spellings = [str(float(text)), str(float(text)).removesuffix(".0")]
-        for spelling in spellings:
-            places.setdefault(spelling, place)
-    merging = sparse.eye_array(len(texts), format="csr")[list(places.values())]
-    one_hot = OneHotEncoder(categories=[np.array(list(places), object)], handle_unknown="ignore")
-    return make_pipeline(*steps, one_hot, _call(safe_sparse_dot, b=merging))
+    """As in `encoding`, a cell is looked up under ever looser spellings, and the first that finds a category counts."""
+    places = {text: at for at, text in enumerate(column.categories)}
+    # pandas may have read a level as a number or a date, and then prints it in its own way.
+    printed = {as_printed(text): at for text, at in places.items()}
+    numbers = pd.to_numeric(pd.Series(column.categories), errors="coerce").dropna()
+    narrow = {str(float(np.float32(value))): at for at, value in numbers.items() if value % 1 and abs(value) < 1e38}
+    folded = {text: at for text, at in places.items() if comparable(text.upper()) == comparable(text.lower())}
+    gaps = dict.fromkeys(MISSING, places[""]) if "" in places else {}
+    tidying: list[Callable[[str], str]] = [*TIDYING, partial(unicodedata.normalize, "NFKC")]
+    lookups = make_union(
+        _lookup([], narrow | places),
+        _lookup(_each(*tidying), places),
+        _lookup(_each(*tidying, str.casefold), gaps | folded),
+        _lookup(_each(methodcaller("removesuffix", " 00:00:00")), printed),
+        _lookup([*_each(*tidying), call(pd.to_numeric, errors="coerce"), _method("astype", float)], places),
+    )
+    texts = [*_cells(), _method("to_numpy", na_value=column.pandas_gap), call(pd.Series, dtype=object), *_each(str)]
+    first = [call(pd.DataFrame), _method("bfill", axis=1), _method("take", [0], axis=1), call(np.asarray)]
+    one_hot = OneHotEncoder(categories=[np.arange(float(len(places)))], handle_unknown="ignore")
+    return make_pipeline(*texts, lookups, *first, one_hot)
+
+
+def _lookup(respelling: Steps, places: dict[str, int]) -> Pipeline:
+    """Gives each text's place, or NaN. A spelling that two categories share finds neither."""
+    keys = pd.Series(list(places), dtype=object)
+    for step in respelling:
+        keys = step.transform(keys)
+    table = pd.DataFrame({"key": keys, "place": list(places.values())}).dropna().drop_duplicates()
+    found = dict(table.drop_duplicates("key", keep=False).to_numpy(object).tolist())
+    return make_pipeline(*respelling, *_each(found.get), call(np.asarray, dtype=float), _method("reshape", -1, 1))
 
 
 def _times(column: Column) -> Pipeline:
-    # pandas would put two-digit years in another century, so such a column must come as dates.
-    form = ISO if column.first_year else column.date_format or ISO
-    origin = pd.Timestamp("1970-01-01" if form == ISO or "%y" in form.lower() else "1900-01-01", tz="UTC")
-    steps = [_call(np.ravel), _call(pd.to_datetime, format=form, utc=True), _method("__sub__", origin)]
-    steps += [_method("total_seconds"), _call(np.asarray), _method("reshape", -1, 1)]
-    if column.kind == "date":
-        return make_pipeline(*steps, _call(np.nan_to_num, nan=column.fill))
+    steps = [*_seconds(column), call(np.asarray, dtype=float), _method("reshape", -1, 1)]
+    if column.first_year:  # pandas puts two-digit years between 1969 and 2068
+        start = pd.Timestamp(column.first_year, 1, 1).timestamp()
+        steps += [_method("__sub__", start), _method("__mod__", CENTURY), _method("__add__", start)]
+    if column.kind in ("date", "duration"):
+        return make_pipeline(*steps, call(np.nan_to_num, nan=column.fill))
     if column.kind == "weekday":
         days = [_method("__floordiv__", DAY), _method("__add__", 3), _method("__mod__", 7)]  # 1970 began on a Thursday
         return make_pipeline(*steps, *days, OneHotEncoder(categories=[np.arange(7.0)], handle_unknown="ignore"))
     wave = np.sin if column.kind == "hour sine" else np.cos
-    return make_pipeline(*steps, _method("__mul__", 2 * np.pi / DAY), _call(wave), _call(np.nan_to_num))
+    return make_pipeline(*steps, _method("__mul__", 2 * np.pi / DAY), call(wave), call(np.nan_to_num))
+
+
+def _seconds(column: Column) -> Sequence[FunctionTransformer]:
+    """Cells go by their text, unless that would not fit the column's format where they are dates already."""
+    form = column.date_format or ISO
+    is_length = column.kind == "duration" or form.startswith(CLOCK)
+    steps = _cells() + _each(str, str.strip) * (is_length or form == ISO)
+    steps += [_method("replace", NO_DIGIT, np.nan, regex=True), call(np.asarray, dtype=object)]
+    if is_length:
+        return [*steps, call(pd.to_timedelta), _method("total_seconds")]
+    origin = pd.Timestamp("1900-01-01" if form in TIMES else "1970-01-01", tz="UTC").as_unit("s")
+    return [*steps, call(pd.to_datetime, format=form, utc=True), _method("__sub__", origin), _method("total_seconds")]

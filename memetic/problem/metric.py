@@ -43,9 +43,9 @@ class Metric:
             score = float(self.scorer(Echo(self.labels), outputs, self._named(truth), **keywords))
         except (AttributeError, TypeError, ValueError) as error:
             cause = str(error).partition("\n")[0].replace("Echo has none of the following attributes:", "it needs")
-            raise InputError(f"the metric {self.name} cannot score these data: {cause}") from error
+            raise self._refusal(truth, outputs, cause) from error
         if not math.isfinite(score):
-            raise InputError(f"the metric {self.name} cannot score these data: it gave {score}")
+            raise self._refusal(truth, outputs, f"it gave {score}")
         return score
 
     def outputs(self, truth: Array, margins: Array, predicted: Array | None = None) -> Array:
@@ -96,6 +96,15 @@ class Metric:
 
         without = [among(groups != group) for group in np.unique(groups) if groups.any()] or [0.0]
         return among(groups >= 0), float(np.std(without)) * (len(without) - 1) ** 0.5
+
+    def _refusal(self, truth: Array, outputs: Array, cause: str) -> InputError:
+        """A metric is first tried on the targets alone, so it is values beyond them that it cannot take."""
+        if len(self.labels) or truth.min() <= outputs.min() <= outputs.max() <= truth.max():
+            return InputError(f"the metric {self.name} cannot score these data: {cause}")
+        return InputError(
+            f"the metric {self.name} takes the targets, but not an SVR's predictions, which run from "
+            f"{outputs.min():.4g} to {outputs.max():.4g} here; choose another, or select on the target's logarithm"
+        )
 
     def _named(self, truth: Array) -> Array:
         return self.labels[truth] if len(self.labels) else truth

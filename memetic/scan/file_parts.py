@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from memetic.data.formats import WHOLE, Format, Piece, detect_format
 from memetic.data.libsvm import LibsvmFile, libsvm_blocks, lines_at
 from memetic.data.roles import Roles
 from memetic.data.schema import Schema
-from memetic.data.source import Source, naming
+from memetic.data.source import CHANGED, Source, naming
 from memetic.data.types import Array
 from memetic.scan.parts import RawBlock, Strata
 from memetic.scan.paths import DataFile
@@ -27,13 +27,26 @@ HELD_ROWS, HELD_CELLS, HELD_BYTES = 1_000_000, 1 << 25, 1 << 28
 KINDS = {"libsvm": "a LIBSVM file", "delimited": "a CSV file", "arff": "an ARFF file", "parquet": "a Parquet file"}
 
 
+class Stamp(NamedTuple):
+    """What shows that a file was rewritten. Copying and moving can keep the time of writing, but not that of change."""
+
+    n_bytes: int
+    written: int
+    changed: int
+
+    @classmethod
+    def of(cls, path: Path) -> "Stamp":
+        status = path.stat()
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
 @dataclass(frozen=True)
 class FilePart:
     """Of a LIBSVM file, unless a subclass reads it otherwise. Its excerpts are bytes."""
 
     name: str  # as the user gave it
     path: Path  # as a worker finds it
-    n_bytes: int  # of the file, when it was first seen
+    stamp: Stamp  # of the file, when it was first seen
     kind: Format
     roles: Roles
     piece: Piece = WHOLE
@@ -43,9 +56,14 @@ class FilePart:
     def source(self) -> Iterator[Source]:
         with naming(self.name):
             source = Source(self.path)
-            if self.path.stat().st_size != self.n_bytes:
-                raise InputError("the file has changed since it was first read")
+            if self.path.stat().st_size != self.stamp.n_bytes:  # a worker may have a copy, with times of its own
+                raise InputError(CHANGED)
             yield source
+
+    def require_unchanged(self) -> None:
+        """For the machine that took the stamp."""
+        if not self.path.exists() or Stamp.of(self.path) != self.stamp:
+            raise InputError(f"{self.name}: {CHANGED}")
 
     def blocks(self) -> Iterator[RawBlock]:
         passed = 0
@@ -59,6 +77,11 @@ class FilePart:
     def extract(self, addresses: Array) -> bytes:
         with self.source() as source:
             return b"".join(lines_at(source, addresses[:, 0]))
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The columns that its excerpts have from its folders' names, as `read_dataset` takes them."""
+        return ()
 
     def join(self, excerpts: Sequence[bytes], folder: Path) -> Path:
         """Write excerpts of parts like this one as one file."""
@@ -102,7 +125,7 @@ def open_parts(files: Sequence[DataFile], roles: Roles, must_match: bool = True)
         with naming(name):
             kind = detect_format(Source(name), expects_table=bool(parts) and parts[0].kind != "libsvm")
         path = Path(name).absolute()
-        part = _part_type(kind)(name, path, path.stat().st_size, kind, roles, Piece(None, constants))
+        part = _part_type(kind)(name, path, Stamp.of(path), kind, roles, Piece(None, constants))
         with suppress(NoRows):
             part.peek()
             if must_match and parts and kind != parts[0].kind:

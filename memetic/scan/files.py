@@ -13,7 +13,7 @@ import numpy as np
 
 from memetic.data.counters import find_counters, without_counters
 from memetic.data.dataset import Dataset, read_dataset
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, writing_to_scratch
 from memetic.data.labels import name_some
 from memetic.data.libsvm import libsvm_blocks
 from memetic.data.roles import Roles
@@ -39,7 +39,7 @@ class Files:
 
     @property
     def sizes(self) -> list[float]:
-        return [part.n_bytes * part.share for part in self.parts]
+        return [part.stamp.n_bytes * part.share for part in self.parts]
 
     def run(self, step: str, works: Sequence[Work]) -> list[Excerpt]:
         excerpts: list[Excerpt] = []
@@ -57,7 +57,11 @@ class Files:
         results = in_order(tasks[len(excerpts) :], self.client)
         while len(excerpts) < len(tasks):
             count(0)
-            excerpts.append(next(results))
+            try:
+                excerpt = next(results)
+            finally:  # also if the change has made the part unreadable
+                self.parts[len(excerpts)].require_unchanged()
+            excerpts.append(excerpt)
             total, within = total + excerpts[-1].n_rows, 0
             if self.journal:
                 self.journal.save(step, len(excerpts) - 1, excerpts[-1])
@@ -118,15 +122,19 @@ class Files:
         counting = _counting(self.parts[np.argmax(self.sizes)]) if is_sample and not schema else []
         if first.kind != "libsvm":
             roles = replace(roles, drop=[*roles.drop, *counting])
-        with TemporaryDirectory(prefix="memetic-", ignore_cleanup_errors=True) as folder:
+        with writing_to_scratch(), TemporaryDirectory(prefix="memetic-", ignore_cleanup_errors=True) as folder:
             path = first.join([each.cells for each in excerpts], Path(folder))
             flags = {name: value for name, value in vars(roles).items() if name != "finds_group"}
-            data = read_dataset(path, **flags, schema=schema, ignore_labels=ignore_labels, origin=origin)
+            data = read_dataset(
+                path, **flags, schema=schema, ignore_labels=ignore_labels, origin=origin, keys=first.keys
+            )
         if counting and first.kind == "libsvm":
             schema = replace(data.schema, counters=tuple(at - data.schema.index_base for at in counting))
             data = replace(data, X=without_counters(data.X, schema), schema=schema)
         left_out = [f"Left out as row numbers: {'index ' * (first.kind == 'libsvm')}{name_some(counting)}."]
-        unread = ["Folders such as year=2024 give columns to Parquet files only."] * (first.kind != "parquet")
+        unread = ["Folders such as year=2024 give columns to CSV and Parquet only."] * (
+            first.kind in ("libsvm", "arff")
+        )
         return replace(data, notices=data.notices + left_out * bool(counting) + unread * bool(first.piece.constants))
 
 

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, writing_to
 from memetic.scan.parts import Excerpt
 
 
@@ -20,8 +20,9 @@ class Journal:
             earlier = json.loads(record.read_bytes())
         except (FileNotFoundError, ValueError):
             shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            record.write_text(json.dumps(identity))
+            with writing_to(folder.parent):
+                folder.mkdir()
+                record.write_text(json.dumps(identity))
             return
         if changed := [name for name, value in json.loads(json.dumps(identity)).items() if earlier.get(name) != value]:
             raise InputError(f"cannot resume in {folder.parent}: changed since that run: {', '.join(changed)}")
@@ -37,4 +38,5 @@ class Journal:
 
     def save(self, step: str, number: int, excerpt: Excerpt) -> None:
         arrays = excerpt._replace(cells=np.frombuffer(excerpt.cells, np.uint8))._asdict()
-        np.savez(self._folder / f"{step}-{number}.npz", **arrays)
+        with writing_to(self._folder.parent):
+            np.savez(self._folder / f"{step}-{number}.npz", **arrays)

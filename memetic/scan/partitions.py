@@ -67,6 +67,12 @@ class Partitions:
         pieces = {name: _pieces(name, value, X) for name, value in arguments.items() if name not in self._names}
         if "y" not in pieces:
             raise InputError("y must be a Dask series or array with a label for each row")
+        for name in (name for name in pieces if any(isinstance(each, da.Array) for each in (X, arguments[name]))):
+            if name != "X" and _are_shuffled_apart(pieces["X"][0], pieces[name][0]):
+                raise InputError(
+                    f"X and {name} each repeat a Dask shuffle, whose order of rows is a matter of chance; "
+                    "pass them as columns of the frame, not as arrays, or persist() the frame first"
+                )
         self._parts = [dict(zip(pieces, each, strict=True)) for each in zip(*pieces.values(), strict=True)]
         is_known = isinstance(X, da.Array) and not np.isnan(X.shape[0])
         self.sizes = [max(1, size) for size in X.chunks[0]] if is_known else [1] * len(self._parts)
@@ -131,7 +137,14 @@ def _pieces(name: str, values: Any, X: Any) -> list[Any]:
             raise InputError(f"X has {X.shape[0]} rows, but {name} has shape {values.shape}")
     if not dask.is_dask_collection(values) or (values := _by_rows(values)).npartitions != X.npartitions:
         raise InputError(f"{name} must be a Dask series or array in the same {X.npartitions} partitions as X")
-    return list(np.ravel(np.array(values.to_delayed(), dtype=object)))
+    # Optimized by itself, each argument would get partitions and shuffles of its own, and rows would lose their labels.
+    return list(np.ravel(np.array(values.to_delayed(optimize_graph=False), dtype=object)))
+
+
+def _are_shuffled_apart(*pieces: Any) -> bool:
+    """An array holds its frame's graph as it was optimized. The shuffles that keep no order have a barrier task."""
+    one, other = ({key for key in piece.dask if "barrier" in str(key)} for piece in pieces)
+    return bool(one and other) and one.isdisjoint(other)
 
 
 def _strata(y: Array) -> Strata:

@@ -5,19 +5,22 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from memetic.data.errors import InputError
+from memetic.data.formats import Constants
 from memetic.data.source import naming
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+_NUMBERS = {r"-?\d{1,18}": int, r"-?\d{1,15}(\.\d+)?([eE][-+]?\d\d?)?": float}
+_LOGGED_TABLES = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}  # and their logs
 _OF_A_RESULT = ("selection.json", "memetic.checkpoint", "memetic.scan")
 
 
 class DataFile(NamedTuple):
     name: str
-    constants: tuple[tuple[str, int | str | None], ...] = ()  # as in `Piece`
+    constants: Constants = ()
 
 
 def is_one_file(names: Sequence[str]) -> bool:
@@ -30,7 +33,10 @@ def find_files(names: Sequence[str]) -> list[DataFile]:
     found: dict[Path, Path] = {}
     for name in names:
         with naming(name):
-            if not (files := _matches(name) if _is_pattern(name) else list(_files_in(Path(name), is_named=True))):
+            files = _matches(name) if _is_pattern(name) else list(_files_in(Path(name), is_named=True))
+            if not is_one_file(names):
+                _refuse_logged_tables(files or [Path(name)])
+            if not files:
                 raise InputError("no file matches this pattern" if _is_pattern(name) else "there is no data file in it")
         for path in files:
             with naming(path):
@@ -44,6 +50,18 @@ def find_files(names: Sequence[str]) -> list[DataFile]:
     root = os.path.commonpath([*folders, *(Path(name).absolute() for name in names if Path(name).is_dir())])
     below = ([part.split("=", 1) for part in folder.relative_to(root).parts if "=" in part] for folder in folders)
     return _with_constants(list(zip(map(str, found.values()), below, strict=True)))
+
+
+def _refuse_logged_tables(paths: list[Path]) -> None:
+    """Only such a table's log says which of its files, and which rows in them, it still holds."""
+    homes = {path.resolve() if path.is_dir() else path.resolve().parent for path in paths}
+    for folder in sorted(homes.union(*(home.parents for home in homes))):
+        for kind, log in _LOGGED_TABLES.items():
+            if any(folder.glob(log)):
+                raise InputError(
+                    f"{folder} holds a table in the {kind} format, whose files also hold the rows that it has removed; "
+                    "write its live rows as plain Parquet, or pass them as a frame"
+                )
 
 
 def _is_pattern(name: str) -> bool:
@@ -78,14 +96,17 @@ def _files_in(path: Path, is_named: bool) -> Iterator[Path]:
 
 
 def _with_constants(files: list[tuple[str, list[list[str]]]]) -> list[DataFile]:
-    """A folder's value is a whole number if all under that name are."""
     cells = [{unquote(key): unquote(text) for key, text in pairs} for _, pairs in files]
-    words = {key for row in cells for key, text in row.items() if not re.fullmatch(rf"-?\d{{1,18}}|{_NO_VALUE}", text)}
-
-    def value(key: str, text: str) -> int | str | None:
-        return None if text == _NO_VALUE else text if key in words else int(text)
-
+    values = {key: _values({row[key] for row in cells if key in row} - {_NO_VALUE}) for key in set().union(*cells)}
     return [
-        DataFile(name, tuple((key, value(key, text)) for key, text in row.items()))
+        DataFile(name, tuple((key, values[key].get(text)) for key, text in row.items()))
         for (name, _), row in zip(files, cells, strict=True)
     ]
+
+
+def _values(texts: set[str]) -> dict[str, Any]:
+    """Those under one key are numbers if all are, and no two are the same number, as 1.1 and 1.10 would be."""
+    for pattern, number in _NUMBERS.items():
+        if all(re.fullmatch(pattern, text) for text in texts) and len(set(map(number, texts))) == len(texts):
+            return {text: number(text) for text in texts}
+    return {text: text for text in texts}

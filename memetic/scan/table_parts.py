@@ -17,15 +17,18 @@ from memetic.data.labels import name_some
 from memetic.data.limits import MAX_CLASSES
 from memetic.data.schema import Schema
 from memetic.data.source import naming
+from memetic.data.tables.delimited import as_lines
 from memetic.data.tables.ids import is_row_number, names_a_time
 from memetic.data.tables.lines import TextLines
 from memetic.data.tables.numbers import is_numeric, read_numbers
-from memetic.data.tables.parquet import opened, stored_blocks, take_rows
+from memetic.data.tables.parquet import opened, read_whole, stored_blocks, take_rows
 from memetic.data.tables.reading import encode_rows, label_of, read_table
 from memetic.data.tables.table import Table, TableFile, is_text
+from memetic.data.tables.text import value_type
 from memetic.data.types import Array
 from memetic.scan.file_parts import FilePart
 from memetic.scan.parts import RawBlock, Strata
+from memetic.scan.stacking import common_schema, stacked
 
 PART_ROWS = 1_000_000  # row groups are joined up to this
 
@@ -53,20 +56,32 @@ class TextPart(FilePart):
         (file, start), passed = self.start(), 0
         with naming(self.name):
             label = label_of(start, self.roles)
-            for table in file.blocks(max(FEWEST_ROWS, BLOCK_CELLS // len(start.columns))):
+            for table in file.blocks(_block_rows(len(start.columns))):
                 firsts = table.rows if table.lines is None else table.lines
                 rows = np.arange(passed, passed := passed + len(table))
                 addresses = np.c_[rows, firsts, firsts if table.last_lines is None else table.last_lines]
                 yield RawBlock(addresses, partial(strata_of, table.columns[label]), partial(self._encode, table))
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.start()[1].keys if self.piece.constants else ()
+
     def extract(self, addresses: Array) -> bytes:
-        with self.source() as source:
-            return "".join(TextLines(source).within(addresses[:, 1:].tolist())).encode()
+        """The lines as they are, unless they lack the columns of the folders' names."""
+        if not self.keys:
+            with self.source() as source:
+                return "".join(TextLines(source).within(addresses[:, 1:].tolist())).encode()
+        file, start = self.start()
+        with naming(self.name):
+            tables = (pa.table(table.columns) for table in file.blocks(_block_rows(len(start.columns))))
+            return as_lines(zip(*_rows_at(addresses[:, 0], tables).to_pydict().values(), strict=True), file.form)
 
     def join(self, excerpts: Sequence[bytes], folder: Path) -> Path:
-        file = self.start()[0]
+        file, start = self.start()
         with self.source() as source:
             head = "".join(TextLines(source).within(file.head)).encode()
+        if start.keys and start.has_header:
+            head = as_lines([start.columns], file.form)
         (path := folder / f"rows{file.suffix}").write_bytes(b"".join([head, *excerpts]))
         return path
 
@@ -84,10 +99,7 @@ class TextPart(FilePart):
             if fault := self._difference(own, first):
                 raise InputError(f"unlike {first.name}, {fault}")
             label_of(table, self.roles)
-            try:
-                types = pa.unify_schemas([first.types, own.types], promote_options="permissive")
-            except pa.ArrowException as error:
-                raise InputError(f"a column's type does not fit that in the files before it ({error})") from None
+            types = common_schema([first.types, own.types])
         return first._replace(decimal_mark=first.decimal_mark or own.decimal_mark, types=types)
 
     def _difference(self, own: Look, first: Look) -> str:
@@ -116,19 +128,15 @@ class ParquetPart(TextPart):
     """A row's address also holds its position in the file."""
 
     def extract(self, addresses: Array) -> bytes:
-        wanted, taken, passed = addresses[:, 0], [], 0
-        n_rows = max(FEWEST_ROWS, BLOCK_CELLS // len(self._types()))
         with self.source() as source:
-            for stored, _ in stored_blocks(source, n_rows, self.piece):
-                first, last = np.searchsorted(wanted, [passed, passed + len(stored)])
-                taken.append(take_rows(stored, wanted[first:last] - passed))
-                passed += len(stored)
-        pq.write_table(pa.concat_tables(taken), sink := pa.BufferOutputStream(), write_statistics=False)
+            blocks = stored_blocks(source, _block_rows(len(self._types())), self.piece)
+            rows = _rows_at(addresses[:, 0], (stored for stored, _ in blocks))
+        pq.write_table(rows, sink := pa.BufferOutputStream(), write_statistics=False)
         return bytes(sink.getvalue())
 
     def join(self, excerpts: Sequence[bytes], folder: Path) -> Path:
-        tables = [pq.ParquetFile(pa.BufferReader(each)).read(use_threads=False) for each in excerpts]
-        pq.write_table(pa.concat_tables(tables, promote_options="permissive"), folder / "rows.parquet")
+        tables = [read_whole(pq.ParquetFile(pa.BufferReader(each))) for each in excerpts]
+        pq.write_table(stacked(tables), folder / "rows.parquet")
         return folder / "rows.parquet"
 
     def locate(self, address: Array) -> str:
@@ -155,11 +163,23 @@ class ParquetPart(TextPart):
             return next(stored_blocks(source, 1, self.piece))[0].schema
 
 
+def _block_rows(n_columns: int) -> int:
+    return max(FEWEST_ROWS, BLOCK_CELLS // n_columns)
+
+
+def _rows_at(wanted: Array, blocks: Iterator[pa.Table]) -> pa.Table:
+    """By their ascending positions, counted across the blocks."""
+    taken, passed = [], 0
+    for block in blocks:
+        first, last = np.searchsorted(wanted, [passed, passed + len(block)])
+        taken.append(take_rows(block, wanted[first:last] - passed))
+        passed += len(block)
+    return stacked(taken)
+
+
 def strata_of(cells: pa.ChunkedArray) -> Strata:
-    if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
     try:
-        encoded = pc.dictionary_encode(cells.combine_chunks(), null_encoding="encode")
+        encoded = pc.dictionary_encode(cells.cast(value_type(cells)).combine_chunks(), null_encoding="encode")
     except pa.ArrowNotImplementedError:  # the reader will say what is wrong with such labels
         return [None], np.zeros(len(cells), np.intp)
     return list(map(str, encoded.dictionary[: MAX_CLASSES + 1].to_pylist())), encoded.indices.to_numpy()

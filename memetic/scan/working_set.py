@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from memetic.data.errors import InputError
-from memetic.data.labels import require_two_classes
 from memetic.data.types import Array
 from memetic.scan.draw import Train, draw, plan_for, take_all
 from memetic.scan.parts import Excerpt, Parts
@@ -56,7 +55,7 @@ def scan(parts: Parts, seed: int, train: Train, verify: bool, tell: Callable[[st
     tell("training a pilot SVM")
     sample = parts.learn(surveyed)
     if sample.schema.classes:
-        require_two_classes(sample.schema.classes)
+        sample.schema.require_learnable(sample.y)
     plan = plan_for(sample, np.concatenate([each.weights for each in surveyed])[sample.kept], WORKING_ROWS, train)
     drawn = parts.run("drawing", [partial(draw, plan, [seed, 10 << 32, at]) for at in numbers])
     return WorkingSet(drawn, sample.schema.task)

@@ -90,8 +90,8 @@ class MemeticSVC(ClassifierMixin, SubsetEstimator):
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities of `classes_`. The predicted class is always the likeliest."""
         X = self._checked(X)
-        predicted = np.searchsorted(self.classes_, self.selection_.predict(X))
-        return _favouring(self.selection_.predict_proba(X), predicted)
+        model, scaled = self.selection_.model, self.selection_.transform(X)
+        return _favouring(model.predict_proba(scaled), np.searchsorted(self.classes_, model.predict(scaled)))
 
 
 def _favouring(chances: Array, predicted: Array) -> Array:

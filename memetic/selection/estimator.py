@@ -7,8 +7,9 @@ from sklearn.base import BaseEstimator, is_regressor
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from memetic.data.arrays import refuse_lazy
 from memetic.data.features import is_frame
-from memetic.data.types import Array, Matrix
+from memetic.data.types import Array
 from memetic.selection.subset import select_subset
 
 
@@ -17,6 +18,7 @@ class SubsetEstimator(BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None) -> Self:
         """Select from `X`, which may be a frame with text, dates and gaps. The rest is as in `select_subset`."""
+        refuse_lazy(X)
         X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
         if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
             y = column_or_1d(np.asarray(y), warn=True)
@@ -32,11 +34,16 @@ class SubsetEstimator(BaseEstimator):
         X = self._checked(X)
         return self.selection_.predict(X)
 
-    def _checked(self, X: Any) -> Matrix:
+    def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "selection_")
-        if self.selection_.layout is not None:
-            return self.selection_.encode(X)
-        return validate_data(self, X, accept_sparse="csr", reset=False)
+        refuse_lazy(X)
+        if self.selection_.layout is None:
+            return validate_data(self, X, accept_sparse="csr", reset=False)
+        if isinstance(X, np.ndarray) and X.shape[1:] == (self.n_features_in_,):
+            import pandas as pd  # slow to load
+
+            return pd.DataFrame(X)  # as in scikit-learn, these are the training frame's own columns
+        return X
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

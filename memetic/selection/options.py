@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from memetic.data.errors import InputError
+from memetic.data.labels import plain_labels
 from memetic.data.roles import SPLITS, TASKS
 from memetic.data.scaling import SCALINGS
 from memetic.data.types import Array
@@ -101,7 +102,12 @@ class Options:
         if isinstance(self.class_weight, str):
             counts = np.bincount(data.labels[data.rows])
             return counts.mean() / counts
-        return np.array([self.class_weight.get(label, 1.0) for label in data.classes.tolist()], np.float64)
+        return np.array([self.class_weight.get(key, 1.0) for key in self.keys_of(data.classes)], np.float64)
+
+    def keys_of(self, classes: Array) -> list[Any]:
+        """Of each class in `class_weight`. Stored options have it as files hold it."""
+        pairs = zip(classes.tolist(), plain_labels(classes).tolist(), strict=True)
+        return [plain if plain in (self.class_weight or ()) else label for label, plain in pairs]
 
     def plain(self) -> dict[str, Any]:
         """In JSON's types, with class weights as [label, weight] pairs."""

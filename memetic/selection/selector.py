@@ -1,9 +1,11 @@
 """The selection as a resampler, for imbalanced-learn's `Pipeline`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from importlib import import_module
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +14,7 @@ from sklearn.svm import SVC, SVR
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from memetic.data.arrays import as_weights
+from memetic.data.arrays import as_weights, refuse_lazy
 from memetic.data.errors import InputError
 from memetic.data.features import Features, is_frame, training_features
 from memetic.data.labels import encode_labels
@@ -21,6 +23,9 @@ from memetic.evolution.methods import Method
 from memetic.problem.metric import MetricLike
 from memetic.selection.result import Selection
 from memetic.selection.subset import select_subset
+
+with suppress(ImportError):
+    import_module("imblearn")  # it tells scikit-learn of `fit_resample`, which routes only what it knew of before
 
 GAMMA_SEARCHES, JUDGE_ROWS = 4, 5000
 
@@ -48,6 +53,10 @@ class MemeticSelector(BaseEstimator):
     >>> svc.fit(*MemeticSelector(svc, max_size=30, random_state=0).fit_resample(X, y)).score(X, y) > 0.9
     True
     """
+
+    # Where metadata is routed, it asks for the groups unless told not to, as `GroupKFold` does.
+    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__fit_resample: ClassVar = {"groups": True}
 
     def __init__(
         self,
@@ -79,6 +88,7 @@ class MemeticSelector(BaseEstimator):
 
         A frame that an SVM cannot take is encoded, and the rows suit the SVM fitted on `selection_.transform` of them.
         """
+        refuse_lazy(X)
         X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
         X, layout, groups, times, notices = _features(X, y, groups, times, self.split)
         options = self.get_params(deep=False)

@@ -10,8 +10,8 @@ import numpy as np
 from memetic.data.arrays import CHUNK_VALUES, as_matrix, as_weights
 from memetic.data.errors import InputError
 from memetic.data.features import later_features, training_features
-from memetic.data.labels import as_vector, encode_labels, name_some, require_two_classes
-from memetic.data.quantities import are_wild, as_targets, is_regression, require_spread
+from memetic.data.labels import as_vector, encode_labels, name_some, require_spread, require_two_classes
+from memetic.data.quantities import are_wild, as_targets, is_regression
 from memetic.data.roles import SPLITS, TASKS
 from memetic.data.sampling import fingerprints
 from memetic.data.schema import TableLayout
@@ -122,7 +122,7 @@ def check_training(
     classes, labels = data.classes, data.labels
     if isinstance(options.class_weight, dict) and len(classes):
         # As in SVC, a spare key is harmless if every class has one: a fold may lack a rare class.
-        known, given = set(classes.tolist()), set(options.class_weight)
+        known, given = set(options.keys_of(classes)), set(options.class_weight)
         if given - known and known - given:
             raise InputError(
                 f"a weight is given for {name_some(list(given - known))}, but the classes are {name_some(classes)}"
@@ -137,6 +137,13 @@ def check_training(
             f"a maximum size of {options.max_size} cannot hold a row of each of the {len(classes)} classes"
         )
     data = tamed(_learnable(replace(data, classes=classes, labels=labels, weights=weights, rows=rows)))
+    if data.targets is not None and options.epsilon is not None:
+        low, high = data.targets[data.rows].min(), data.targets[data.rows].max()
+        if 2 * options.epsilon >= high - low:
+            raise InputError(
+                f"a tube of epsilon {options.epsilon:g} (-p) holds all targets, which run from {low:g} to {high:g}, "
+                "so the SVR would be a constant; give a smaller one in the target's units"
+            )
     return data.measured_by(options.metric)
 
 

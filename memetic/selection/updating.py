@@ -9,6 +9,7 @@ from scipy import sparse
 
 from memetic.data.arrays import as_matrix, dense, spans
 from memetic.data.errors import InputError
+from memetic.data.labels import places_among, plain_labels
 from memetic.data.sampling import fingerprints, mix
 from memetic.data.scaler import Scaler
 from memetic.data.schema import TableLayout
@@ -164,7 +165,7 @@ def inherit(start: Start, data: Labelled, options: Options, fresh: Scaler) -> In
         "the earlier result holds no full SVM": lambda: not earlier.frontier[-1].full,
         "the earlier run was cut short": lambda: earlier.stop_reason in ("time limit", "interrupted"),
         "the options have changed": lambda: any(plain[name] != stored[name] for name in TUNED_BY),
-        "the classes have changed": lambda: set(earlier.classes.tolist()) != set(data.classes.tolist()),
+        "the classes have changed": lambda: set(plain_labels(earlier.classes)) != set(plain_labels(data.classes)),
         "so many rows have changed": lambda: changed > MOST_CHANGED * earlier.class_counts.sum(),
         "the columns have changed": lambda: not inheritance.has_same_features(data, fresh),
         "the old model does clearly worse on the new rows": lambda: _has_drifted(start, data, places, errors),
@@ -187,7 +188,9 @@ def keys_of(X: Matrix, data: Labelled) -> Array | None:
     if X.shape[0] > MOST_KEYS:
         return None
     if data.targets is None:
-        texts = (label if isinstance(label, str) else repr(float(label)) for label in data.classes.tolist())
+        texts = (
+            label if isinstance(label, str) else repr(float(label)) for label in plain_labels(data.classes).tolist()
+        )
         labels = np.array([zlib.crc32(text.encode()) for text in texts], np.uint64)[data.labels[data.rows]]
     else:
         labels = data.targets[data.rows].astype(np.float64).view(np.uint64)
@@ -238,7 +241,8 @@ def _errors(start: Start, data: Labelled, rows: Array) -> Array:
     model, scaler, y = start.earlier.model, start.earlier.scaler, data.y(rows)
     parts = [model.predict(scaler.apply(start.before[rows[span]])) for span in spans(start.before, len(rows))]
     if data.targets is None:
-        return (np.concatenate(parts).astype(object) != y.astype(object)).astype(np.float64)
+        predicted = plain_labels(model.classes).astype(object)[places_among(model.classes, np.concatenate(parts))]
+        return (predicted != plain_labels(data.classes).astype(object)[data.labels[rows]]).astype(np.float64)
     return (np.concatenate(parts) - y) ** 2 / (y.var() or data.targets[data.rows].var())
 
 

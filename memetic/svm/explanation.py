@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memetic.data.arrays import dense
+from memetic.data.labels import places_among
 from memetic.data.types import Array, Matrix
 from memetic.svm.model import Model
 from memetic.svm.packed.expansion import CHUNK_VALUES, Expansion, closest_rivals, pair_places
@@ -29,7 +30,7 @@ def explain(model: Model, scaled: Matrix, predicted: Array, count: int) -> Itera
     step, n_classes = max(1, CHUNK_VALUES // (len(places) + len(exact.bias))), exact.n_classes or 2
     for start in range(0, len(predicted), step):
         values = exact.kernel_values(exact.arguments(scaled[start : start + step]))
-        winners = np.searchsorted(model.classes, predicted[start : start + step])
+        winners = places_among(model.classes, predicted[start : start + step])
         rivals = closest_rivals(values @ exact.weights + exact.bias, winners, n_classes)
         terms = values * dense(by_pair[pair_places(n_classes)[winners, rivals]]) * np.sign(rivals - winners)[:, None]
         sides = np.pad(np.stack([terms, -terms], axis=1).clip(min=0), ((0, 0), (0, 0), (0, count)))

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from memetic.data.arrays import as_matrix, dense
 from memetic.data.errors import InputError
+from memetic.data.labels import places_among
 from memetic.data.types import Array, Matrix
 from memetic.svm.calibration import Calibration
 from memetic.svm.kernel import Kernel, Points
@@ -56,7 +57,7 @@ class Model:
             labels.astype(np.int64),
         )
         if len(disputed := np.flatnonzero(margins.min(axis=1) < SIGN_ROUNDING)):
-            predicted[disputed] = np.searchsorted(self.classes, self.predict(X[disputed]))
+            predicted[disputed] = places_among(self.classes, self.predict(X[disputed]))
         return margins, predicted
 
     def decision_function(self, X: Any) -> Array:

@@ -153,3 +153,24 @@ def test_a_gap_among_targets_skips_its_row_and_a_word_is_refused(tmp_path, table
     for schema in (None, data.schema):
         with pytest.raises(InputError, match="line 9, column 'sold': a regression needs a number or a gap, not 'lots'"):
             read_dataset(path, schema=schema)
+
+
+@pytest.mark.parametrize("mark", ["***", "..", "\N{EM DASH}", "#####"])
+@pytest.mark.parametrize("n_values", [2, 1000])
+def test_a_mark_is_a_gap_among_targets_and_numbered_classes(tmp_path, table, mark, n_values):
+    sold = (table.sold % n_values).astype(object).mask(np.arange(len(table)) % 5 == 0, mark)
+    table.assign(sold=sold).to_csv(path := tmp_path / "t.csv", index=False)
+    data = read_dataset(path)
+    assert data.schema.task == ("classification" if n_values == 2 else "regression")
+    assert data.y.tolist() == read_dataset(path, schema=data.schema).y.tolist() == sold[sold != mark].tolist()
+
+
+@pytest.mark.parametrize("classes", [["*", "**", "***"], ["+", "-", "0", "1"], ["-", "no", "yes"]])
+def test_other_marks_are_classes(read, classes):
+    assert list(read("x,y\n" + "".join(f"1.5,{label}\n" for label in classes * 3)).schema.classes) == classes
+
+
+@pytest.mark.parametrize("spell", [lambda n: f"{n / 1000}K", lambda n: str(pd.Timedelta(n, "s"))])
+def test_a_target_may_be_written_as_a_feature_may(tmp_path, table, spell):
+    table.assign(sold=table.sold.map(spell)).to_csv(tmp_path / "t.csv", index=False)
+    assert read_dataset(tmp_path / "t.csv").y.tolist() == table.sold.tolist()

@@ -28,7 +28,7 @@ MAIN = """
 int main(void) {
     float *row = malloc(M_N_FEATURES * sizeof *row);
     while (fread(row, sizeof *row, M_N_FEATURES, stdin) == M_N_FEATURES) {
-        printf("%.9g", (double)m_predict(row));
+        printf("%.17g", (double)m_predict(row));
 #ifdef M_N_CLASSES
         float chances[M_N_CLASSES];
         m_predict_proba(row, chances);
@@ -80,6 +80,7 @@ CASES = {
     "huge coefficients": (_normal, 2, {"C": 1e6, "gamma": 3e-4}),
     "regression with bends": (_skewed, 0, {"C": 10}),
     "linear regression": (_normal, 0, {"kernel": "linear"}),
+    "regression far from zero": (_normal, 0, {"C": 10}),
     "wide regression": (_words, 0, {"gamma": 0.05}),
 }
 
@@ -122,6 +123,9 @@ def _case(name):
     if name == "refitted":  # which has coefficients of both signs
         model.machine.alpha[:] += rng.normal(0, 0.3, model.machine.alpha.shape)
         expected = model.predict(scaled[new])
+    if "far from zero" in name:  # whose values differ by less than a float does at 50,000
+        machine = replace(model.machine, alpha=model.machine.alpha / 500, bias=model.machine.bias / 500 + 50_000)
+        model, expected, y = replace(model, machine=machine), expected / 500 + 50_000, y / 500
     if "classes" in name:  # the others are as in a folder that does not tell this
         near = np.mean(np.abs(next(model.pair_decisions(scaled[new]))).min(axis=1) < BORDER)
         model = replace(model, calibration=replace(model.calibration, near_border=near))

@@ -3,12 +3,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from memetic.data.columns import keep_columns
 from memetic.data.errors import InputError
+from memetic.data.roles import Roles
 from memetic.data.schema import Column, Schema, TableLayout
+from memetic.data.tables.frames import frame_features
 from memetic.export import c_header
+from memetic.export.c_comment import comment
 from memetic.export.c_header import c_name, format_header, smallest_packing
 from memetic.export.check import Check
 from memetic.export.files import render
@@ -19,8 +23,8 @@ from memetic.svm.packed.packing import Packer
 
 def test_the_c_is_what_was_checked_agrees_on_new_rows_and_fits_the_estimates(case, tmp_path, run_c, compile_c):
     model, packer = case.model, Packer(case.model, case.scaler)
-    packing, agreement = smallest_packing(packer, Check(model, packer))
-    (tmp_path / "m.h").write_text(format_header("m", packing, model.calibration, case.schema))
+    packing, agreement = smallest_packing(packer, check := Check(model, packer))
+    (tmp_path / "m.h").write_text(format_header("m", packing, model.calibration, case.schema, check.value_type))
     predicted, chances = run_c(case.X)
     checked = packing.decisions(keep_columns(case.X, packer.scaler.columns))
     if len(model.classes):
@@ -107,3 +111,30 @@ def test_the_checked_rows_crowd_the_border_as_unseen_rows_did(case_named, share)
     model = replace(case.model, calibration=replace(case.model.calibration, near_border=share))
     decisions = model.decision_function(case.scaler.apply(Check(model, Packer(model, case.scaler)).features))
     assert len(decisions) >= 2000 and np.mean(np.abs(decisions) < 0.25) == pytest.approx(share, abs=0.002)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("linear regression", "float"), ("regression far from zero", "double")])
+def test_a_value_is_a_float_unless_that_is_too_coarse(case_named, name, kind):
+    case = case_named(name)
+    assert f"\n{kind} m_predict(" in render(Path("m.h"), case.model, case.scaler, case.schema)[0].decode()
+
+
+def test_the_comment_says_how_each_kind_of_cell_becomes_a_number():
+    moments = pd.Series(pd.date_range("2024-01-01", periods=99, freq="7h", tz="Asia/Tokyo"))
+    turns = np.arange(99) % 9
+    others = {"wait": pd.to_timedelta(turns, "m"), "opens": moments.dt.time, "shuts": [f"1{at}:30" for at in turns]}
+    frame = pd.DataFrame({"when": moments, **others, "born": moments[turns].to_numpy(), "ok": turns > 4})
+    layout = frame_features(frame, None, Roles(), None).layout
+    lines = [
+        line.split("] ")[1]
+        for line in comment("m", Schema(layout.width, (), table=layout), []).splitlines()
+        if "] " in line
+    ]
+    assert all("UTC" in line for line in lines[:9]) and lines[2] == '"when": 1 if it falls on "Monday" in UTC, else 0'
+    assert [line.partition(";")[0] for line in lines[9:]] == [
+        '"wait": its length in seconds',
+        '"opens": seconds since midnight',
+        '"shuts": seconds since midnight',
+        '"born": seconds since 1970-01-01 00:00 UTC',
+        '"ok": 1 for true, 0 for false',
+    ]

@@ -3,6 +3,7 @@ import signal
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import memetic
@@ -97,6 +98,37 @@ def test_labels_that_do_not_fit_the_partitions_are_refused(frame):
             select_subset(X, y, **OPTIONS)
     with pytest.raises(InputError, match="too many to hold"):
         select_subset(X, lazy.kind, verify=True, **OPTIONS)
+
+
+REORDERINGS = {
+    "merge": lambda lazy, _: lazy.merge(dd.from_pandas(pd.DataFrame({"key": range(40)}), npartitions=3), on="key"),
+    "shuffle": lambda lazy, _: lazy.shuffle("key"),
+    "set_index": lambda lazy, _: lazy.set_index("key"),
+    "read_parquet": lambda lazy, home: lazy.to_parquet(home) or dd.read_parquet(home).query("u > -1"),
+}
+
+
+@pytest.fixture(params=REORDERINGS)
+def reordered(request, frame, tmp_path):
+    table = frame[:1200].assign(key=np.arange(1200) * 7 % 40, kind=frame.u + frame.v > 0, weight=1.0 * (frame.w > 0))
+    return REORDERINGS[request.param](dd.from_pandas(table, npartitions=6), tmp_path)
+
+
+@pytest.mark.parametrize("is_on_cluster", [False, True])
+def test_each_row_keeps_its_label_and_weight_however_dask_reorders_them(reordered, is_on_cluster, client):
+    X = reordered[["u", "v", "w"]]
+    with pytest.importorskip("dask").config.set(scheduler=client if is_on_cluster else "threads"):
+        selection = select_subset(X, reordered.kind, sample_weight=reordered.weight, **OPTIONS)
+        assert len(selection.predict(X).compute()) == len(X)
+    u, v, w = selection.subset_X.T
+    assert (selection.subset_y == (u + v > 0)).all() and (w > 0).all() and selection.report.full.accuracy > 0.95
+
+
+def test_arrays_that_are_shuffled_apart_are_refused(frame):
+    lazy = dd.from_pandas(frame[:600].assign(key=np.arange(600) % 40), npartitions=6).shuffle("key")
+    for X in (lazy[["u", "v"]], lazy[["u", "v"]].to_dask_array()):
+        with pytest.raises(InputError, match="each repeat a Dask shuffle"):
+            select_subset(X, (lazy.u > 0).to_dask_array(), **OPTIONS)
 
 
 class Killer(distributed.SchedulerPlugin):

@@ -134,3 +134,39 @@ def test_a_selector_keeps_every_column_that_its_svc_will_see():
 def test_a_missing_label_is_refused_with_its_row(X, table):
     with pytest.raises(memetic.InputError, match="first at row 7"):
         memetic.select_subset(X, table.won.mask(table.index == 7))
+
+
+@pytest.fixture(scope="module")
+def as_wide_as_its_features():
+    """The id is left out, and `sex` makes two features."""
+    rng = np.random.default_rng(0)
+    columns = {"id": range(200), "a": rng.normal(size=200), "sex": pd.Categorical(rng.integers(2, size=200))}
+    return pd.DataFrame(columns), columns["a"] > 0
+
+
+def test_an_array_holds_the_frames_own_columns_for_an_estimator(as_wide_as_its_features):
+    frame, y = as_wide_as_its_features
+    classifier = memetic.MemeticSVC(gamma=0.3, **QUICK).fit(frame, y)
+    for rows in (frame.to_numpy(float), frame.to_numpy(object), frame.to_numpy().tolist()):
+        np.testing.assert_array_equal(classifier.predict_proba(rows), classifier.predict_proba(frame))
+        assert classifier.score(rows, y) > 0.9
+
+
+def test_an_array_that_may_hold_cells_or_features_is_refused(as_wide_as_its_features, command, tmp_path):
+    frame, y = as_wide_as_its_features
+    selection = memetic.select_subset(frame, y, gamma=0.3, report=False, **QUICK)
+    with pytest.raises(memetic.InputError, match="the table's own or its encoded features"):
+        selection.predict(frame.to_numpy(float))
+    frame.assign(y=y).to_parquet(data := tmp_path / "rows.parquet")
+    assert command("select", data, "-o", tmp_path / "a", "-g", "0.3", "--max-size", "20").status == 0
+    assert command("select", data, "-o", tmp_path / "b", "--from", tmp_path / "a", "--max-size", "20").status == 0
+
+
+def test_a_lazy_frame_is_refused_by_name(selection, X, table):
+    lazy, classifier = pl.from_pandas(X).lazy(), memetic.MemeticSVC(**QUICK)
+    for call in (memetic.select_subset, memetic.compare_methods, classifier.fit, memetic.MemeticSelector(SVC()).fit):
+        with pytest.raises(memetic.InputError, match=r"LazyFrame.*collect"):
+            call(lazy, table.won)
+    for call in (selection.predict, lambda y: memetic.select_subset(X, y)):
+        with pytest.raises(memetic.InputError, match=r"LazyFrame.*collect"):
+            call(lazy)

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -116,3 +118,16 @@ def test_a_grid_search_sets_each_value_on_the_selector_and_on_the_svc():
     chooser, svc = search.best_estimator_[1], search.best_estimator_[2]
     assert chooser.selection_.svc_params["gamma"] == svc.gamma == 2
     assert search.best_score_ > 0.9
+
+
+def test_groups_are_routed_though_imblearn_is_imported_later():
+    code = """
+import numpy as np, sklearn, sklearn.svm, memetic
+sklearn.set_config(enable_metadata_routing=True)
+svc = sklearn.svm.SVC(gamma=1)
+selector = memetic.MemeticSelector(svc, max_size=10, n_jobs=1).set_fit_resample_request(groups=True)
+from imblearn.pipeline import make_pipeline
+X = np.random.default_rng(0).normal(size=(100, 2))
+print(make_pipeline(selector, svc).fit(X, X[:, 0] > 0, groups=np.arange(100) // 5)[0].selection_.notices)
+"""
+    assert "groups" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout

@@ -1,6 +1,7 @@
 """Deciding what one column of a training table holds. What its type declares is obeyed; the rest is inferred."""
 
 import re
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -10,9 +11,25 @@ from memetic.data.errors import InputError
 from memetic.data.labels import name_some
 from memetic.data.limits import MAX_CATEGORIES
 from memetic.data.schema import Column
-from memetic.data.tables.dates import ISO, first_year_of, fitting_formats, looks_like_date, parse_dates, typed_seconds
-from memetic.data.tables.ids import is_row_number, look_like_ids, names_a_quantity, names_a_time, names_an_id
-from memetic.data.tables.numbers import Numbers, read_flags, read_numbers
+from memetic.data.tables.dates import (
+    CLOCK,
+    ISO,
+    are_durations,
+    first_year_of,
+    fitting_formats,
+    looks_like_date,
+    parse_dates,
+    typed_seconds,
+)
+from memetic.data.tables.ids import (
+    is_row_number,
+    look_like_ids,
+    names_a_quantity,
+    names_a_stored_index,
+    names_a_time,
+    names_an_id,
+)
+from memetic.data.tables.numbers import Numbers, read_durations, read_flags, read_numbers
 from memetic.data.tables.table import Table, is_text
 from memetic.data.tables.text import MISSING, NO_NUMBER, Texts, category_key, tidy
 from memetic.data.types import Array
@@ -41,15 +58,19 @@ def learn_column(table: Table, name: str, is_categorical: bool = False, may_be_i
         raise LeftOut("Left out as neither numbers nor text")
     if is_categorical:
         return category_column(name, levels_of(table, name), may_be_id=False), ONE_HOT
-    if pa.types.is_temporal(cells.type):
-        return _date_column(name, typed_seconds(cells), ISO)
+    if may_be_id and names_a_stored_index(name):
+        raise LeftOut(IDS)
     if form := table.date_formats.get(name):
         return _written_dates(name, Texts.of(cells), form)
     if pa.types.is_dictionary(cells.type):
         return _text_column(name, levels_of(table, name), is_declared=True), ONE_HOT
+    if pa.types.is_duration(cells.type):
+        return _duration_column(name, read_durations(table, name))
+    if pa.types.is_temporal(cells.type):
+        return _date_column(name, typed_seconds(cells), CLOCK if pa.types.is_time(cells.type) else ISO)
 
     numbers = read_numbers(table, name)
-    if not numbers.stray.any() or _has_only_stray_words(numbers, Texts.of(cells)):
+    if _are_numbers(numbers, cells):
         known = _known(numbers.values)
         are_whole = bool((known == np.rint(known)).all())
         if may_be_id and are_whole and not names_a_time(name) and is_row_number(name, known):
@@ -59,15 +80,24 @@ def learn_column(table: Table, name: str, is_categorical: bool = False, may_be_i
         return Column(name, "number", _median(known)), ""
 
     flags = read_flags(table, name)
-    if not flags.stray.any():
+    if not flags.stray.any() and not np.isnan(flags.values).all():
         return Column(name, "flag", _median(_known(flags.values))), ""
     texts = Texts.of(cells)
-    dates = np.array([looks_like_date(text) for text in texts.values])
-    if 2 * texts.counts[dates].sum() > texts.counts[~texts.among(NO_NUMBER)].sum():
+    if are_durations(texts.values) and _are_numbers(seconds := read_durations(table, name), cells):
+        return _duration_column(name, seconds)
+    if dates := _dates_among(texts):
         return _inferred_dates(name, texts, dates)
     is_mixed = np.count_nonzero(~np.isnan(numbers.values)) > numbers.stray.sum()
     levels = levels_of(table, name) if table.is_typed else _merge_spellings(texts)
     return _text_column(name, levels), ONE_HOT + ", as they mix numbers and words" * bool(is_mixed)
+
+
+def holds_dates(table: Table, name: str) -> bool:
+    """Or times of day, unless they are declared as categories."""
+    cells = table.columns[name]
+    if pa.types.is_temporal(cells.type) or name in table.date_formats:
+        return not pa.types.is_duration(cells.type)
+    return is_text(cells.type) and bool(dates := _dates_among(Texts.of(cells))) and bool(fitting_formats(dates))
 
 
 def levels_of(table: Table, name: str) -> Texts:
@@ -135,6 +165,18 @@ def _are_codes(table: Table, name: str, known: Array, are_whole: bool) -> bool:
     return bool(is_padded and are_whole and known.min() >= 0 and not names_a_quantity(name))
 
 
+def _are_numbers(numbers: Numbers, cells: pa.ChunkedArray) -> bool:
+    """Levels such as 1, 2, `2B` or `12A`, `12B` are none, and nor are `none` and `unknown` by themselves."""
+    if is_text(cells.type) and np.isnan(numbers.values).all():
+        return False
+    if numbers.has_suffixes:
+        texts = Texts.of(cells)
+        has_codes = any(re.search(r"\d", texts.values[at]) for at in np.unique(texts.codes[numbers.stray]))
+        if has_codes or len(texts.values) <= _FEW_LEVELS:
+            return False
+    return not numbers.stray.any() or _has_only_stray_words(numbers, Texts.of(cells))
+
+
 def _has_only_stray_words(numbers: Numbers, texts: Texts) -> bool:
     """Tell numbers with slips among them from levels such as 0, 1, 2, `3+`, and from codes such as 250, `V45`."""
     are_numbers = ~np.isnan(numbers.values)
@@ -146,9 +188,15 @@ def _has_only_stray_words(numbers: Numbers, texts: Texts) -> bool:
     return not are_levels and codes <= _FEW_LEVELS
 
 
-def _inferred_dates(name: str, texts: Texts, dates: Array) -> tuple[Column, str]:
-    written = [text for text, is_date in zip(texts.values, dates, strict=True) if is_date]
-    formats = fitting_formats(written)
+def _dates_among(texts: Texts) -> list[str]:
+    """The texts that look like dates, if most filled cells do."""
+    are_dates = np.array([looks_like_date(text) for text in texts.values])
+    are_most = 2 * texts.counts[are_dates].sum() > texts.counts[~texts.among(NO_NUMBER)].sum()
+    return list(compress(texts.values, are_dates)) if are_most else []
+
+
+def _inferred_dates(name: str, texts: Texts, dates: list[str]) -> tuple[Column, str]:
+    formats = fitting_formats(dates)
     if len(formats) != 1:
         fault = "may have the day or the month first" if formats else "follow no one format"
         raise LeftOut(f"Left out as dates that {fault} (2024-01-31 is always read)")
@@ -163,6 +211,10 @@ def _written_dates(name: str, texts: Texts, form: str) -> tuple[Column, str]:
 def _date_column(name: str, seconds: Array, form: str, first_year: int = 0) -> tuple[Column, str]:
     column = Column(name, "date", _median(_known(seconds)), date_format=form, first_year=first_year)
     return column, "Dates or times, used as numbers"
+
+
+def _duration_column(name: str, seconds: Numbers) -> tuple[Column, str]:
+    return Column(name, "duration", _median(_known(seconds.values))), "Durations, used as seconds"
 
 
 def _known(values: Array) -> Array:

@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from contextlib import suppress
+from datetime import time
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from pandas.tseries.api import guess_datetime_format
 from memetic.data.types import Array
 
 ISO = "ISO8601"
+CLOCK = "%H:%M:%S"
 DAY = 86_400
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -19,10 +22,14 @@ _DATE = re.compile(
     rf"|\d\d?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH}[- ](\d\d?,? )?\d{{2,4}}|\d\d?:\d\d)($|[ T:,ap].*)",
     re.IGNORECASE,
 )
+# As pandas, Python and ISO 8601 write them. Months and years have no one length.
+_DURATION = re.compile(r"-?\d+ days?|(-?\d+ days?,? \+?|-)?\d+:\d\d:\d\d(\.\d+)?|-?P(\d+D)?T(\d+H)?(\d+M)?([\d.]+S)?")
+_IN_A_DAY = re.compile(r"([01]?\d|2[0-3]):")
+_ISO_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d\S*")
 # Those that pandas does not always guess.
 _DAYS = ("%d/%m/%y", "%m/%d/%y", "%d/%m/%Y", "%m/%d/%Y", "%Y-%m-%d", "%d.%m.%y", "%d-%m-%y", "%m-%d-%y", "%d-%b-%y")
-_TIMES = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
-_FORMATS = (*_TIMES, *_DAYS, *(f"{day} {time}" for day in _DAYS for time in _TIMES))
+TIMES = ("%H:%M", CLOCK, "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p")
+_FORMATS = (*TIMES, *_DAYS, *(f"{day} {clock}" for day in _DAYS for clock in TIMES))
 _JAVA_FIELDS = {
     **{"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j", "E": "%a", "EEEE": "%A"},
     **{"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "z": "%Z", "Z": "%z", "X": "%z", "%": "%%"},
@@ -80,8 +87,28 @@ def parse_dates(texts: list[str], form: str, first_year: int = 0) -> Array:
     if first_year and "%y" in form:
         moments = moments.where(moments.year < first_year + 100, moments - pd.DateOffset(years=100))
         moments = moments.where(moments.year >= first_year, moments + pd.DateOffset(years=100))
-    origin = pd.Timestamp("1900-01-01" if form in _TIMES else "1970-01-01", tz="UTC").as_unit("s")
+    origin = pd.Timestamp("1900-01-01" if form in TIMES else "1970-01-01", tz="UTC").as_unit("s")
     return np.asarray((moments - origin).total_seconds(), dtype=float)
+
+
+def parse_durations(texts: list[str]) -> Array:
+    """Return seconds, and NaN for a text that is no duration."""
+    lengths = pd.to_timedelta([text if _DURATION.fullmatch(text) else None for text in texts], errors="coerce")
+    return np.asarray(lengths.total_seconds(), dtype=float)
+
+
+def are_durations(texts: list[str]) -> bool:
+    """Whether every text with a digit is one, and not each could be a time of day."""
+    written = (text for text in texts if re.search(r"\d", text))
+    return all(map(_DURATION.fullmatch, written)) and not all(map(_IN_A_DAY.match, filter(_DURATION.fullmatch, texts)))
+
+
+def as_printed(text: str) -> str:
+    """Respell a date or time as pandas prints it, less a midnight. Arrow adds digits that depend on the unit."""
+    with suppress(ValueError):
+        if moment := _ISO_MOMENT.fullmatch(text):
+            text = str(pd.Timestamp(text) if moment[1] else time.fromisoformat(text))
+    return text.removesuffix(" 00:00:00")
 
 
 def typed_seconds(cells: pa.ChunkedArray) -> Array:

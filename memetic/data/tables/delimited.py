@@ -5,7 +5,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from io import StringIO
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,17 +15,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from memetic.data.errors import InputError, NoRows
+from memetic.data.formats import Constants
 from memetic.data.schema import TableLayout
 from memetic.data.source import Source
 from memetic.data.tables.header import find_start
 from memetic.data.tables.lines import TextLines
 from memetic.data.tables.numbers import shown_decimal_mark
-from memetic.data.tables.table import Table, TableFile, distinct_names, gather_blocks, require_width
+from memetic.data.tables.table import Table, TableFile, are_padded, distinct_names, gather_blocks, require_width
 from memetic.data.tables.text import tidy
 from memetic.data.types import Array
 
 # In order of preference: a file that splits evenly at semicolons and at commas has decimal commas.
 _DIALECTS: list[dict[str, Any]] = [
+    {"delimiter": "\x01", "quoting": csv.QUOTE_NONE},  # Hive and Athena
     {"delimiter": "\t"},
     {"delimiter": "\t", "quoting": csv.QUOTE_NONE},
     {"delimiter": ";"},
@@ -43,7 +45,7 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-def read_delimited(source: Source, layout: TableLayout | None) -> TableFile:
+def read_delimited(source: Source, layout: TableLayout | None, constants: Constants = ()) -> TableFile:
     lines = TextLines(source)
     head = _head(lines)
     dialect, width = _choose_dialect(head, layout)
@@ -63,6 +65,10 @@ def read_delimited(source: Source, layout: TableLayout | None) -> TableFile:
         above = sample[start.data].first_line - 1
     mark = _decimal_mark(sample[start.data :], dialect["delimiter"], layout)
     heading = (header[:2],) if header else ()
+    is_padded = are_padded(next(csv.reader(lines.within(heading), **dialect), ()))
+    traits: dict[str, Any] = {"has_header": header is not None, "decimal_mark": mark, "is_padded": is_padded}
+    given = [(tidy(key), "" if value is None else str(value)) for key, value in constants]
+    given = [(key, text) for key, text in given if layout is None or key in layout.names]
     spans, skipped = array("q"), list(titles)  # the spans are those of the latest block
 
     def blocks(n_rows: int | None) -> Iterator[Table]:
@@ -71,7 +77,8 @@ def read_delimited(source: Source, layout: TableLayout | None) -> TableFile:
         body = _body(_without_totals(records, skipped), header, width, spans, skipped)
         for columns in gather_blocks(body, width, n_rows):
             named, (firsts, lasts) = _named(columns, header, layout), np.array(spans).reshape(-1, 2).T
-            yield Table(named, firsts, has_header=header is not None, decimal_mark=mark, last_lines=lasts)
+            keys = {key: pa.chunked_array([pa.repeat(text, len(firsts))]) for key, text in given if key not in named}
+            yield Table(named | keys, firsts, last_lines=lasts, keys=(*keys,), **traits)
             del spans[:]
 
     def copy_rows(positions: Array, path: Path) -> None:
@@ -84,6 +91,13 @@ def read_delimited(source: Source, layout: TableLayout | None) -> TableFile:
     usual_suffix = ".tsv" if dialect["delimiter"] == "\t" else ".csv"
     suffix = source.suffix if source.suffix in (".csv", ".tsv") else usual_suffix
     return TableFile(blocks, suffix, copy_rows, notices, heading, dialect["delimiter"])
+
+
+def as_lines(rows: Iterable[Iterable[str]], delimiter: Any) -> bytes:
+    """The rows as `read_delimited` reads them again."""
+    text = StringIO(newline="")
+    csv.writer(text, delimiter="," if delimiter in (" ", "\x01") else delimiter).writerows(rows)
+    return text.getvalue().encode()
 
 
 def _head(lines: TextLines) -> list[str]:
@@ -108,26 +122,43 @@ def _choose_dialect(head: list[str], layout: TableLayout | None) -> tuple[dict[s
 
 def _fit(head: list[str], dialect: dict[str, Any]) -> tuple[int, int]:
     lines_by_width: Counter[int] = Counter()
-    with suppress(InputError):
-        for record in _records(head, dialect):
-            if len(record.cells) > 1 and _is_filled(record):
-                lines_by_width[len(record.cells)] += record.last_line - record.first_line + 1
+    for record in _records(head, dialect, skips_faults=True):
+        if len(record.cells) > 1 and _is_filled(record):
+            lines_by_width[len(record.cells)] += record.last_line - record.first_line + 1
     return max(((lines, width) for width, lines in lines_by_width.items()), default=(0, 1))
 
 
-def _records(lines: Iterable[str], dialect: dict[str, Any]) -> Iterator[Record]:
+def _records(lines: Iterable[str], dialect: dict[str, Any], skips_faults: bool = False) -> Iterator[Record]:
     """Yield the records, less blank lines."""
+    if "quoting" not in dialect:
+        lines = (_doubling_quotes(line, dialect["delimiter"]) if '\\"' in line else line for line in lines)
     reader = csv.reader(lines, skipinitialspace=True, strict=True, **dialect)
-    first = 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)) or (cells and dialect != _SPACES):
-                yield Record(first, reader.line_num, cells)
-            first = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"line {first}: a quote is misplaced or never closed, or a cell is too long ({error})"
-        ) from None
+    while True:
+        first = reader.line_num + 1
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if skips_faults:
+                continue
+            raise InputError(
+                f"line {first}: a quote is misplaced or never closed, or a cell is too long ({error}); "
+                'in a cell of several lines, write a quote as "" and not as \\"'
+            ) from None
+        if any(map(str.strip, cells)) or (cells and dialect != _SPACES):
+            yield Record(first, reader.line_num, cells)
+
+
+def _doubling_quotes(line: str, delimiter: str) -> str:
+    """Spark and R escape a quote with a backslash. `escapechar` would also eat that of \\N, and of C:\\data."""
+
+    def doubled(cell: re.Match[str]) -> str:
+        escaped = r'\\(["\\])'
+        return re.sub(escaped, lambda found: found[1].replace('"', '""'), cell[0]) if '\\"' in cell[0][:-1] else cell[0]
+
+    edge = re.escape(delimiter)
+    return re.sub(rf'(?<![^{edge}]) *"(?:[^"\\]|\\.)*+"(?![^{edge}\r\n])', doubled, line)
 
 
 def _is_filled(record: Record) -> bool:

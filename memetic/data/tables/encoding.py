@@ -10,23 +10,31 @@ from scipy.sparse import csr_array
 from memetic.data.errors import InputError
 from memetic.data.labels import name_some
 from memetic.data.schema import Column, TableLayout
-from memetic.data.tables.dates import DAY, ISO, fitting_formats, looks_like_date, parse_dates, typed_seconds
-from memetic.data.tables.numbers import read_flags, read_numbers
+from memetic.data.tables.dates import DAY, ISO, as_printed, fitting_formats, looks_like_date, parse_dates, typed_seconds
+from memetic.data.tables.numbers import read_durations, read_flags, read_numbers
 from memetic.data.tables.table import Table, first_row
-from memetic.data.tables.text import MISSING, NO_NUMBER, Texts, category_key, comparable, positions_among, tidy
+from memetic.data.tables.text import (
+    MISSING,
+    NO_NUMBER,
+    Texts,
+    category_key,
+    comparable,
+    positions_among,
+    tidy,
+    value_type,
+)
 from memetic.data.types import Array, Matrix
 
 _SMALL = 1 << 20  # entries that are kept dense, however many are zero
-_EXPECTED = {"number": "a number", "flag": "true or false"}
+_EXPECTED = {"number": "a number", "flag": "true or false", "duration": "a duration such as 0 days 01:20:38"}
+_READERS = {"number": read_numbers, "flag": read_flags, "duration": read_durations}
 
 
 def align(table: Table, layout: TableLayout) -> Table:
     """Give a later table's columns their training names: by name where both have a header, or else by position."""
     found = {name: table.find(name) for name in layout.names} if table.has_header and layout.has_header else None
     if found is None:
-        used = tuple(dict.fromkeys(column.name for column in layout.columns))
-        orders = (layout.names, tuple(name for name in layout.names if name != layout.label), used)
-        order = next((order for order in orders if len(order) == len(table.columns)), None)
+        order = layout.names_by_place(len(table.columns))
         if order is None:
             raise InputError(
                 f"the table has {len(table.columns)} columns and the training table had {len(layout.names)}; "
@@ -107,9 +115,9 @@ class Repairs:
 
 def read_values(table: Table, column: Column) -> tuple[Array, Array]:
     """Return the numbers or seconds in a column, NaN where there are none, and which of those cells hold a word."""
-    if column.kind not in ("number", "flag"):
+    if column.kind not in _READERS:
         return _seconds(table, column)
-    numbers = (read_numbers if column.kind == "number" else read_flags)(table, column.name)
+    numbers = _READERS[column.kind](table, column.name)
     if np.isinf(numbers.values).any():
         raise InputError(f"{_describe(table, column.name, np.isinf(numbers.values))} is not a finite number")
     return numbers.values, numbers.stray
@@ -147,10 +155,13 @@ def _encode_column(table: Table, column: Column, repairs: Repairs) -> tuple[Arra
 
 
 def _categories(table: Table, column: Column) -> Array:
-    texts = Texts.of(table.columns[column.name], column.verbatim)
+    cells = table.columns[column.name]
+    if pa.types.is_duration(value_type(cells)) and column.categories[-1].isdecimal():  # format 2 stored their ticks
+        cells = cells.cast(value_type(cells)).cast(pa.int64())
+    texts = Texts.of(cells, column.verbatim)
     if not column.verbatim:
-        return positions_among(texts.values, column.categories, [str, category_key])[texts.codes]
-    found = positions_among(texts.values, column.categories, [str, tidy, _bare])
+        return positions_among(texts.values, column.categories, [str, category_key, as_printed])[texts.codes]
+    found = positions_among(texts.values, column.categories, [str, tidy, _bare, as_printed])
     if "" in column.categories:
         found[(found < 0) & texts.among(MISSING)] = column.categories.index("")
     return found[texts.codes]
@@ -163,8 +174,8 @@ def _bare(text: str) -> str:
 
 def _seconds(table: Table, column: Column) -> tuple[Array, Array]:
     cells = table.columns[column.name]
-    if pa.types.is_temporal(cells.type):
-        return typed_seconds(cells), np.zeros(len(cells), dtype=bool)
+    if pa.types.is_temporal(value_type(cells)):
+        return typed_seconds(cells.cast(value_type(cells))), np.zeros(len(cells), dtype=bool)
     texts = Texts.of(cells)
     form = table.date_formats.get(column.name) or settled_format(list(filter(looks_like_date, texts.values)), column)
     seconds = parse_dates(texts.values, form, column.first_year)

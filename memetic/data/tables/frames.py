@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from memetic.data.arrays import refuse_lazy
 from memetic.data.errors import InputError
 from memetic.data.features import Features, is_frame
 from memetic.data.roles import Roles
@@ -15,7 +16,7 @@ from memetic.data.schema import Column, TableLayout
 from memetic.data.tables.dates import typed_seconds
 from memetic.data.tables.encoding import align, encode
 from memetic.data.tables.learning import learn_layout
-from memetic.data.tables.table import Table, distinct_names, with_plain_text
+from memetic.data.tables.table import Table, are_padded, distinct_names, with_plain_text
 from memetic.data.tables.text import tidy
 from memetic.data.tables.ties import ties_of
 from memetic.data.types import Matrix
@@ -23,20 +24,20 @@ from memetic.data.types import Matrix
 
 def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
     """Return the features of a frame under the layout of a training table (`Schema.table`)."""
-    return encode(align(as_table(frame, layout), layout), layout)[0]
+    return encode(_later_table(frame, layout), layout)[0]
 
 
 def frame_features(frame: Any, label: Any, roles: Roles, layout: TableLayout | None) -> Features:
     """Encode training rows, learning a layout unless there is one. `label` is the name of their labels, if any."""
-    table = as_table(frame, layout)
     notices: list[str] = []
     if layout is None:
+        table = as_table(frame)
         layout, notices = learn_layout(table, None, roles)
         label = tidy(label) if table.has_header and isinstance(label, str) else None
         if label and label not in layout.names:  # so that a later file's labels are scored
             layout = replace(layout, names=(*layout.names, label), label=label)
     else:
-        table = align(table, layout)
+        table = _later_table(frame, layout)
     X, repairs = encode(table, layout)
     groups, times = ties_of(table, layout)
     index = getattr(frame, "index", None)
@@ -58,11 +59,12 @@ def plain_layout(frame: Any) -> TableLayout | None:
         if not np.isfinite(values).all():
             return None
         columns.append(Column(name, "flag" if is_flag else "number", float(np.median(values))))
-    return TableLayout(tuple(table.columns), None, tuple(columns), table.has_header)
+    return TableLayout(tuple(table.columns), None, tuple(columns), table.has_header, is_padded=table.is_padded)
 
 
 def as_table(frame: Any, layout: TableLayout | None = None) -> Table:
     """`frame` may be anything that pandas makes one of. `layout` is that of the training table, for a later one."""
+    refuse_lazy(frame)
     if not is_frame(frame):
         if not isinstance(frame, dict) and np.ndim(np.asarray(frame, dtype=object)) != 2:
             raise InputError("X must be a frame, or rows with a cell for each column")
@@ -80,8 +82,22 @@ def as_table(frame: Any, layout: TableLayout | None = None) -> Table:
     if layout and not layout.has_header and all(isinstance(name, Integral) for name in names):
         columns, names = [columns[at] for at in np.argsort(names)], list(range(len(names)))
     has_header = names != list(range(len(names)))
-    names = distinct_names(names if has_header else range(1, len(names) + 1))
-    return Table(dict(zip(names, map(with_plain_text, columns), strict=True)), has_header=has_header, is_typed=True)
+    tidied = distinct_names(names if has_header else range(1, len(names) + 1))
+    named = dict(zip(tidied, map(with_plain_text, columns), strict=True))
+    return Table(named, has_header=has_header, is_typed=True, is_padded=are_padded(names))
+
+
+def _later_table(frame: Any, layout: TableLayout) -> Table:
+    """Under the training names, and with the levels back that `pandas.read_csv` has turned into gaps."""
+    table = align(as_table(frame, layout), layout)
+    for column in layout.columns if isinstance(frame, pd.DataFrame | np.ndarray) else ():
+        if (
+            column.pandas_gap
+            and (cells := table.columns[column.name]).null_count
+            and not pa.types.is_nested(cells.type)
+        ):
+            table.columns[column.name] = cells.cast(pa.large_string()).fill_null(column.pandas_gap)
+    return table
 
 
 def _as_cells(series: pd.Series) -> pa.ChunkedArray:

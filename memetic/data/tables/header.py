@@ -10,11 +10,11 @@ import numpy as np
 
 from memetic.data.schema import TableLayout
 from memetic.data.tables.dates import looks_like_date
+from memetic.data.tables.ids import LABEL_NAMES
 from memetic.data.tables.numbers import is_number, parse_number
 from memetic.data.tables.text import NO_NUMBER, tidy
 
 _MOST_TITLES = 50
-_LABEL_NAMES = {"class", "label", "target"}
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class _Sample:
 
     def _has_numbers_as_names(self, row: list[str], values: list[str], words: list[tuple[int, str]]) -> bool:
         """Know 0, 1, 2 as pandas writes them, and years or wavelengths beside a word that is out of place."""
-        if words and words[-1][1].lower() in _LABEL_NAMES:
+        if words and words[-1][1].lower() in LABEL_NAMES:
             return True
         if values == [str(number) for number in range(max(3, len(values)))]:
             return len(values) >= 5 or not all(self._recurring(row))

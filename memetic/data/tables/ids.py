@@ -7,6 +7,8 @@ from memetic.data.counters import counts_rows
 from memetic.data.tables.text import Texts
 from memetic.data.types import Array
 
+LABEL_NAMES = ("class", "label", "target")
+
 # These match names as `words` gives them.
 _INDEX = re.compile(
     r"index|idx|level 0|unnamed 0.*|row ?(n(o|r|um|umber|ames?)?|id|index)?|(s |sr |sl |serial )?(no|nr)|#"
@@ -31,6 +33,11 @@ _ID_TEXT = re.compile(r"\S+@\S+\.\w+|[0-9a-f-]{16,}|(?=.*[a-z])\S*\d{4}\S*", re.
 def words(name: str) -> str:
     """`customerID`, `Customer_Id` and `CUSTOMER ID` all give `customer id`, while `PAID` stays one word."""
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", name))).lower()
+
+
+def names_a_stored_index(name: str) -> bool:
+    """What Dask and Arrow call an index that had no name."""
+    return re.fullmatch(r"__(null_dask_index|index_level_\d+)__", name) is not None
 
 
 def names_an_individual(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Deciding which columns of a training table are features, and which tie its rows together."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def learn_layout(table: Table, label: str | None, roles: Roles) -> tuple[TableLa
     for name in (name for name in table.columns if name not in set_apart):
         try:
             column, remarks[name] = learn_column(table, name, is_categorical=name in categorical)
-            columns[name] = [column]
+            columns[name] = [_with_lost_level(table, column)]
         except LeftOut as reason:
             remarks[name] = str(reason)
             ids += [name] * isinstance(reason, Id)
@@ -65,7 +66,17 @@ def learn_layout(table: Table, label: str | None, roles: Roles) -> tuple[TableLa
     if not features:
         raise InputError(" ".join(["the table has no column to learn from, besides the label.", *notices]))
     names = tuple(table.columns)
-    return TableLayout(names, label, features, table.has_header, table.decimal_mark, group, axis), notices
+    layout = TableLayout(names, label, features, table.has_header, table.decimal_mark, group, axis, table.is_padded)
+    return layout, notices
+
+
+def _with_lost_level(table: Table, column: Column) -> Column:
+    """In a frame that `pandas.read_csv` makes of this file, the gaps and the level `None` are one."""
+    if table.is_typed or not {"", "None"} <= set(column.categories):
+        return column
+    levels = levels_of(table, column.name)
+    counts = dict(zip(levels.values, levels.counts, strict=True))
+    return replace(column, lost="None") if counts["None"] > counts[""] else column
 
 
 def _claim_to_group(table: Table, name: str) -> tuple[bool, bool, int]:

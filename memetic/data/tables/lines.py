@@ -26,7 +26,8 @@ class TextLines:
 
     def copy(self, spans: Iterable[tuple[int, int]], path: Path) -> None:
         """Write the lines from each first to each last, counted from 1. UTF-16 becomes UTF-8, which needs no mark."""
-        with path.open("w", encoding=self._source.encoding.replace("utf_16", "utf_8"), newline="") as subset:
+        encoding = "utf-8" if self._source.encoding.startswith("utf") else self._source.encoding
+        with path.open("w", encoding=encoding, newline="") as subset:
             subset.writelines(self.within(spans))
 
     def within(self, spans: Iterable[Sequence[int]]) -> Iterator[str]:

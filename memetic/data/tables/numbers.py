@@ -1,23 +1,26 @@
-"""Numbers as people and spreadsheets write them: `1,234.5`, `1.234,5`, `(12)`, `12-`, `$12`, `12%`."""
+"""Numbers as people and spreadsheets write them: `1,234.5`, `1.234,5`, `(12)`, `12-`, `$12`, `12%`, `1.2K`."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from memetic.data.errors import InputError
+from memetic.data.tables.dates import parse_durations, typed_seconds
 from memetic.data.tables.table import Table, first_row, is_text
 from memetic.data.tables.text import MISSING, NO_NUMBER, Texts
 from memetic.data.types import Array
 
+POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "T": 12}  # of ten, for a suffix
+
 _SYMBOLS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
-_CURRENCY = re.compile(r" ?[$€£¥₹] ?")
+CURRENCY = re.compile(r" ?[$€£¥₹] ?")
 _NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 _GROUPING = {".": "[, ']", ",": "[. ']"}
 _NUMBER = {
@@ -28,6 +31,7 @@ _NUMBER = {
     )
     for mark, group in _GROUPING.items()
 }
+_SUFFIX = re.compile(rf"(?<=\d)[{''.join(POWERS)}](?=[)-]?$)")
 _FLAGS = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0, "1.0": 1.0, "0.0": 0.0}
 _SHORT = 1000  # cells; in such a column, calling Arrow costs more than its work
 _NO_NUMBER = pa.array(sorted(NO_NUMBER))
@@ -37,11 +41,12 @@ _NO_NUMBER = pa.array(sorted(NO_NUMBER))
 class Numbers:
     values: Array  # NaN where a cell is missing or stray
     stray: Array  # the rows whose cell is neither a number nor a mark for a missing one
+    has_suffixes: bool = False
 
 
 def parse_number(text: str, mark: str) -> float:
     """Return the number that a tidied text spells with this decimal mark, or NaN."""
-    text = _CURRENCY.sub("", unicodedata.normalize("NFKC", text).translate(_SYMBOLS), count=1)
+    text = CURRENCY.sub("", unicodedata.normalize("NFKC", text).translate(_SYMBOLS), count=1)
     if negative := _NEGATIVE.fullmatch(text):
         text = "-" + (negative[1] or negative[2])
     digits = text.removesuffix("%").rstrip()
@@ -67,27 +72,48 @@ def is_numeric(kind: pa.DataType) -> bool:
 
 def read_numbers(table: Table, name: str) -> Numbers:
     cells = table.columns[name]
+    if pa.types.is_duration(cells.type):
+        return read_durations(table, name)
     plain = (
         cells.cast(pa.float64(), safe=False) if is_numeric(cells.type) else _plain_numbers(cells, table.decimal_mark)
     )
     if plain is not None:
         return Numbers(plain.to_numpy(), np.zeros(len(cells), dtype=bool))
     texts = Texts.of(cells)
-    values = parse_distinct(table, name, texts)
-    return Numbers(values[texts.codes], (np.isnan(values) & ~texts.among(NO_NUMBER))[texts.codes])
+    # A suffix counts only here: in a header or among classes, `3M` is a name.
+    suffixes = {at: found[0] for at, found in enumerate(map(_SUFFIX.search, texts.values)) if found}
+    bare = Texts([_SUFFIX.sub("", text) for text in texts.values], texts.codes) if suffixes else texts
+    values = parse_distinct(table, name, bare)
+    for at, suffix in suffixes.items():
+        values[at] = float(f"{values[at] * 10 ** POWERS[suffix]:.15g}")
+    return replace(_of_rows(values, texts, NO_NUMBER), has_suffixes=not np.isnan(values[list(suffixes)]).all())
+
+
+def read_durations(table: Table, name: str) -> Numbers:
+    """In seconds."""
+    cells = table.columns[name]
+    if pa.types.is_duration(cells.type):
+        return Numbers(typed_seconds(cells), np.zeros(len(cells), dtype=bool))
+    texts = Texts.of(cells)
+    return _of_rows(parse_durations(texts.values), texts, NO_NUMBER)
 
 
 def read_flags(table: Table, name: str) -> Numbers:
     """Read true and false as 1 and 0."""
     texts = Texts.of(table.columns[name])
     values = np.array([_FLAGS.get(text.lower(), math.nan) for text in texts.values])
-    return Numbers(values[texts.codes], (np.isnan(values) & ~texts.among(MISSING))[texts.codes])
+    return _of_rows(values, texts, MISSING)
 
 
 def parse_distinct(table: Table, name: str, texts: Texts) -> Array:
     """Return the number in each distinct text of a column, or NaN, under the decimal mark of the column or table."""
     mark = shown_decimal_mark(texts.values) or table.decimal_mark or _assumed_mark(table, name, texts)
     return np.array([parse_number(text, mark) for text in texts.values])
+
+
+def _of_rows(values: Array, texts: Texts, gaps: frozenset[str]) -> Numbers:
+    """From a value for each distinct text."""
+    return Numbers(values[texts.codes], (np.isnan(values) & ~texts.among(gaps))[texts.codes])
 
 
 def _plain_numbers(cells: pa.ChunkedArray, mark: str | None) -> pa.ChunkedArray | None:

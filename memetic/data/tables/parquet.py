@@ -1,5 +1,6 @@
 """Parquet files."""
 
+from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,7 +12,8 @@ import pyarrow.parquet as pq
 from memetic.data.errors import InputError, NoRows
 from memetic.data.formats import WHOLE, Piece
 from memetic.data.source import Source
-from memetic.data.tables.table import Table, TableFile, distinct_names, with_plain_text
+from memetic.data.tables.ids import names_a_stored_index
+from memetic.data.tables.table import Table, TableFile, are_padded, distinct_names, with_plain_text
 from memetic.data.types import Array
 
 _BUFFER = 1 << 16  # bytes for each column, in the place of its whole row group
@@ -35,7 +37,8 @@ def read_parquet(source: Source, piece: Piece = WHOLE) -> TableFile:
 @contextmanager
 def opened(source: Source, buffer: int = 0) -> Iterator[pq.ParquetFile]:
     with source.open() as stream, _reporting():
-        file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=buffer)
+        # Spark's INT96 timestamps reach the year 9999, where nanoseconds end in 2262.
+        file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=buffer, coerce_int96_timestamp_unit="us")
         if not file.metadata.num_rows:
             raise NoRows
         yield file
@@ -45,31 +48,57 @@ def stored_blocks(source: Source, n_rows: int | None, piece: Piece) -> Iterator[
     """Yield rows as the file stores them and, unless they are all there are, their positions in it."""
     with opened(source, 0 if n_rows is None else _BUFFER) as file:
         if n_rows is None:
-            yield file.read(use_threads=False), None
+            yield read_whole(file), None
             return
-        groups = piece.row_groups or range(file.num_row_groups)
+        groups, categorical = piece.row_groups or range(file.num_row_groups), _categorical(file)
         passed = sum(file.metadata.row_group(at).num_rows for at in range(groups.start))
         for batch in file.iter_batches(n_rows, list(groups), use_threads=False):
-            stored = pa.Table.from_batches([batch])
+            stored = _with_categories(pa.Table.from_batches([batch]), categorical)
             for name, value in piece.constants:
                 if name not in stored.column_names:
                     stored = stored.append_column(name, pa.repeat(value, len(batch)))
             yield stored, np.arange(passed, passed := passed + len(batch))
 
 
+def read_whole(file: pq.ParquetFile) -> pa.Table:
+    return _with_categories(file.read(use_threads=False), _categorical(file))
+
+
 def take_rows(stored: pa.Table, rows: Array) -> pa.Table:
-    with suppress(pa.ArrowNotImplementedError):  # `take` lacks some types
+    with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):  # `take` lacks some types
         return stored.take(rows)
-    return pa.concat_tables([stored.slice(0, 0), *(stored.slice(at, 1) for at in rows)]).combine_chunks()
+    taken = pa.concat_tables([stored.slice(0, 0), *(stored.slice(at, 1) for at in rows)])
+    with suppress(pa.ArrowInvalid):  # the categories of all row groups may be more than their type can count
+        return taken.combine_chunks()
+    return taken
+
+
+def _categorical(file: pq.ParquetFile) -> set[str]:
+    """The columns that were written as categories. Arrow reads only those of text as such."""
+    described = (file.schema_arrow.pandas_metadata or {}).get("columns", [])
+    names = {each.get("field_name", each["name"]) for each in described if each["pandas_type"] == "categorical"}
+    if written := (file.metadata.metadata or {}).get(b"ARROW:schema"):
+        names |= {
+            f.name for f in pa.ipc.read_schema(pa.py_buffer(b64decode(written))) if pa.types.is_dictionary(f.type)
+        }
+    return names
+
+
+def _with_categories(stored: pa.Table, names: set[str]) -> pa.Table:
+    for at, field in enumerate(stored.schema):
+        if field.name in names and pa.types.is_primitive(field.type) and not pa.types.is_null(field.type):
+            stored = stored.set_column(at, field.name, stored.column(at).dictionary_encode())
+    return stored
 
 
 def _as_table(stored: pa.Table, rows: Array | None) -> Table:
     # pandas stores a frame's index as its last columns, where it would pass for the label.
     index = (stored.schema.pandas_metadata or {}).get("index_columns", [])
+    index += filter(names_a_stored_index, stored.column_names)
     order = sorted(range(stored.num_columns), key=lambda at: stored.field(at).name not in index)
     kept = stored.select([at for at in order if not stored.field(at).name.startswith("__index_level_")])
     columns = dict(zip(distinct_names(kept.column_names), map(with_plain_text, kept.columns), strict=True))
-    return Table(columns, rows=rows, is_typed=True)
+    return Table(columns, rows=rows, is_typed=True, is_padded=are_padded(kept.column_names))
 
 
 @contextmanager

@@ -15,9 +15,11 @@ from memetic.data.roles import Roles
 from memetic.data.schema import Column, Schema, TableLayout, unseen_columns
 from memetic.data.source import Source
 from memetic.data.tables.arff import read_arff
+from memetic.data.tables.columns import holds_dates
 from memetic.data.tables.dates import looks_like_date
 from memetic.data.tables.delimited import read_delimited
 from memetic.data.tables.encoding import Repairs, align, encode, encode_block, settled_format
+from memetic.data.tables.ids import LABEL_NAMES
 from memetic.data.tables.learning import learn_layout
 from memetic.data.tables.numbers import read_numbers
 from memetic.data.tables.parquet import read_parquet
@@ -42,13 +44,14 @@ class Encoded(NamedTuple):
 
 def read_table(source: Source, kind: Format, schema: Schema | None, piece: Piece = WHOLE) -> TableFile:
     if kind == "delimited":
-        return read_delimited(source, schema.table if schema else None)
+        return read_delimited(source, schema.table if schema else None, piece.constants)
     return read_arff(source) if kind == "arff" else read_parquet(source, piece)
 
 
 def label_of(table: Table, roles: Roles) -> str:
     dropped = {table.choose(name) for name in roles.drop}
     ties = {table.choose(name) for name in (roles.group, roles.time) if name is not None}
+    ties |= {key for key in table.keys if key.lower() not in LABEL_NAMES}
     kept = [name for name in table.columns if name not in dropped and name not in ties]
     if not kept:
         raise InputError("every column is dropped")
@@ -77,6 +80,8 @@ def encode_training(table: Table, roles: Roles) -> Encoded:
             if fault:
                 raise InputError(fault)
             return encoded._replace(notices=notices + encoded.notices)
+    if label is None and not is_categorical and holds_dates(table, name):
+        raise InputError(f"the last column, {name_some([name])}, holds dates or times; name the label with --label")
     target = learn_target(table, name, is_categorical)
     if encoded is None or not np.array_equal(encoded.positions, np.flatnonzero(target.labelled)):
         encoded = _encode_labelled(table, name, target, roles)

@@ -14,7 +14,8 @@ import pyarrow as pa
 from memetic.data.errors import InputError, NoRows
 from memetic.data.labels import name_some
 from memetic.data.limits import MAX_COLUMNS
-from memetic.data.tables.text import tidy
+from memetic.data.schema import TableLayout
+from memetic.data.tables.text import tidy, value_type
 from memetic.data.types import Array
 
 _BATCH_CELLS = 200_000
@@ -34,6 +35,8 @@ class Table:
     weights: Array | None = None  # of the rows, where the file gives any
     last_lines: Array | None = None  # on which each row ends, where it may span several
     origin: Callable[[int], str] | None = None  # says where a row stands, if it was copied from another file
+    keys: tuple[str, ...] = ()  # the last columns of a text file, if they are from folders such as year=2024
+    is_padded: bool = False  # as in `TableLayout`
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -45,12 +48,18 @@ class Table:
         return f"{self.origin(row) if self.origin else here}, column {name_some([name])}"
 
     def declares_text(self, name: str) -> bool:
-        kind = self.columns[name].type
-        return self.is_typed and is_text(kind.value_type if pa.types.is_dictionary(kind) else kind)
+        return self.is_typed and is_text(value_type(self.columns[name]))
 
     def take(self, rows: Array) -> "Table":
         columns = {name: cells.take(rows) for name, cells in self.columns.items()}
         return replace(self, columns=columns, rows=rows, weights=None if self.weights is None else self.weights[rows])
+
+    def with_keys(self, keys: Sequence[str], layout: TableLayout | None) -> "Table":
+        """Say that the last columns are these, whose names a file without a header has lost."""
+        names = [*list(self.columns)[: len(self.columns) - len(keys)], *keys]
+        spare = set(keys) - set(layout.names) if layout else ()
+        columns = {name: cells for name, cells in zip(names, self.columns.values(), strict=True) if name not in spare}
+        return replace(self, columns=columns, keys=tuple(keys))
 
     def find(self, name: str) -> str | None:
         """Return the column of this name, or else the only one that differs from it just in case."""
@@ -100,6 +109,10 @@ def distinct_names(written: Sequence[object]) -> list[str]:
             name = f"{stem}.{repeats[stem]}"
         names[name] = None
     return list(names)
+
+
+def are_padded(written: Iterable[object]) -> bool:
+    return any(isinstance(name, str) and name != tidy(name) for name in written)
 
 
 def require_width(width: int) -> None:

@@ -11,9 +11,10 @@ from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.labels import MULTILABEL, find_classes, name_some, narrow_numbers
 from memetic.data.quantities import may_be_quantity
 from memetic.data.schema import Label, Schema
-from memetic.data.tables.numbers import is_numeric, parse_distinct, read_numbers
+from memetic.data.tables.dates import are_durations
+from memetic.data.tables.numbers import Numbers, is_numeric, parse_distinct, read_durations, read_numbers
 from memetic.data.tables.table import Table, first_row, is_text
-from memetic.data.tables.text import MISSING, NO_NUMBER, Texts, comparable, positions_among, tidy
+from memetic.data.tables.text import MISSING, NO_NUMBER, Texts, comparable, is_mark, positions_among, tidy
 from memetic.data.types import Array
 
 STRAY_SHARE = 0.1  # of words among numbers; with more, the column is text
@@ -34,20 +35,24 @@ class Target:
 def may_be_target_of_regression(table: Table, name: str) -> bool:
     """Whether the column holds many numbers and hardly any words. Declared text and leading zeros make codes."""
     cells = table.columns[name]
-    if not (is_numeric(cells.type) or (is_text(cells.type) and not table.is_typed)):
+    if not (is_numeric(cells.type) or pa.types.is_duration(cells.type) or (is_text(cells.type) and not table.is_typed)):
         return False
-    numbers = read_numbers(table, name)
+    numbers = _quantities(table, name)
     values = numbers.values[np.isfinite(numbers.values)]
     if numbers.stray.sum() >= STRAY_SHARE * len(values) or not may_be_quantity(values):
         return False
-    return table.is_typed or bool((values % 1).any()) or not pc.any(pc.match_substring_regex(cells, r"^\s*0\d")).as_py()
+    return (
+        table.is_typed
+        or bool((values % 1).any())
+        or not pc.any(pc.match_substring_regex(cells, r"^\s*0\d+(\.0*)?\s*$")).as_py()
+    )
 
 
 def read_targets(table: Table, name: str) -> tuple[Target, str]:
     """Read a regression's targets. Also return what to say of the first cell that is neither one nor a gap."""
     if not is_numeric(table.columns[name].type) and table.is_typed:
         _texts(table, name)  # refuses what is not even text
-    numbers, fault = read_numbers(table, name), ""
+    numbers, fault = _quantities(table, name), ""
     if (is_odd := numbers.stray | np.isinf(numbers.values)).any():
         cell = name_some([str(table.columns[name][row := first_row(is_odd)])])
         fault = f"{table.place(name, row)}: a regression needs a number or a gap, not {cell}"
@@ -67,6 +72,7 @@ def learn_target(table: Table, name: str, is_categorical: bool = False) -> Targe
     else:
         numbers = parse_distinct(table, name, texts)
         present = ~texts.among(MISSING) | _are_classes_named_like_gaps(texts, numbers)
+        present &= ~_is_lone_mark(texts, present & np.isnan(numbers), numbers)
         are_numbers = not np.isnan(numbers[present]).any()
     if not present.any():
         raise InputError(f"the label column {name_some([name])} is empty; choose another with --label")
@@ -81,8 +87,9 @@ def learn_target(table: Table, name: str, is_categorical: bool = False) -> Targe
     except InputError as error:
         raise InputError(f"the label column {name_some([name])}: {error}; choose another with --label") from None
     notices = [] if is_declared else _check_spellings(table, name, texts, present, values if are_numbers else None)
-    if words := [texts.values[at] for at in np.flatnonzero(~present) if texts.values[at].isalpha()]:
-        notices += [f"Taken as no label: {name_some(words)} ({_KEEP_APART})."] * (not are_numbers)
+    absent = [texts.values[at] for at in np.flatnonzero(~present)]
+    if words := [text for text in absent if text.lower() not in MISSING or (text.isalpha() and not are_numbers)]:
+        notices.append(f"Taken as no label: {name_some(words)} ({_KEEP_APART}).")
     spellings = {values[at]: written[at] for at in np.flatnonzero(present)[::-1]}
     y = y if are_numbers else y.astype(str)
     return Target(labelled, y, tuple(classes), tuple(spellings[c] for c in classes), tuple(notices))
@@ -102,12 +109,22 @@ def match_target(table: Table, name: str, schema: Schema) -> Target:
     codes = np.where(codes >= 0, codes, [by_value.get(number, -1) for number in parse_distinct(table, name, tidied)])
     # Beside a class `Null`, `null` is still a gap.
     codes[tidied.among(MISSING) & ~np.isin(tidied.values, [tidy(str(label)) for label in schema.classes])] = -1
-    unknown = (codes < 0) & ~tidied.among(NO_NUMBER)
+    unknown = (codes < 0) & ~tidied.among(NO_NUMBER) & ~np.array(list(map(is_mark, tidied.values)))
     if unknown.any():
         place = table.place(name, first_row(unknown[texts.codes]))
         raise UnknownLabels(f"{place}: {schema.describe_unknown([texts.values[at] for at in np.flatnonzero(unknown)])}")
     codes = codes[texts.codes]
     return Target(codes >= 0, np.array(schema.classes)[codes[codes >= 0]], schema.classes, schema.spellings)
+
+
+def _quantities(table: Table, name: str) -> Numbers:
+    """A mark such as `***` is a gap, as it is in a feature. A word may be a class, so it stays stray."""
+    numbers = read_numbers(table, name)
+    if not numbers.stray.any():
+        return numbers
+    texts = Texts.of(table.columns[name])
+    numbers = read_durations(table, name) if are_durations(texts.values) else numbers
+    return Numbers(numbers.values, numbers.stray & ~np.array(list(map(is_mark, texts.values)))[texts.codes])
 
 
 def _texts(table: Table, name: str) -> Texts:
@@ -131,6 +148,12 @@ def _are_classes_named_like_gaps(texts: Texts, numbers: Array) -> Array:
         return np.zeros(len(others), dtype=bool)
     are_codes = all(re.fullmatch("[A-Z]{2}", texts.values[at]) for at in np.flatnonzero(others))
     return np.array([(text.isalpha() and text.istitle()) or (are_codes and text == "NA") for text in texts.values])
+
+
+def _is_lone_mark(texts: Texts, are_words: Array, numbers: Array) -> Array:
+    """Beside classes that are numbers, one mark is a gap. Several, such as + and -, are classes themselves."""
+    is_lone = are_words.sum() == 1 and np.isfinite(numbers).sum() > 1 and is_mark(texts.values[are_words.argmax()])
+    return are_words & is_lone
 
 
 def _check_spellings(table: Table, name: str, texts: Texts, present: Array, numbers: Array | None) -> list[str]:

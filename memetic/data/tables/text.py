@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,15 @@ MISSING = frozenset(
     {"", "?", "na", "n/a", "nan", "null", "<na>", "\\n", "#n/a", "#div/0!", "#value!", "#ref!", "#num!"}
 )
 NO_NUMBER = MISSING | {"-", "--", ".", "none", "nat", "unknown", "missing"}
+
+# What `tidy` does. An exported pipeline takes the same steps, so each is of the standard library and can be pickled.
+TIDYING: tuple[Callable[[str], str], ...] = (
+    partial(re.compile("[\0\ufeff]").sub, ""),
+    partial(re.compile(r"\s+").sub, " "),
+    str.strip,
+    partial(re.compile(r"^' ?(.*?) ?'$").sub, r"\1"),
+    partial(unicodedata.normalize, "NFC"),
+)
 
 _PLAIN_NUMBER = re.compile(r"[-+]?\d+\.\d*")
 
@@ -30,6 +40,9 @@ class Texts:
     @classmethod
     def of(cls, cells: pa.ChunkedArray, verbatim: bool = False) -> "Texts":
         """The texts are tidied, unless `verbatim`. A null or blank cell is "" either way."""
+        if pa.types.is_duration(value_type(cells)):  # Arrow would spell its ticks, which differ from file to file
+            lengths = cells.cast(value_type(cells)).to_pandas().astype(object).astype("string")
+            cells = pa.chunked_array([lengths.fillna("").tolist()], pa.string())
         encoded = pc.fill_null(cells.cast(pa.large_string()), "").combine_chunks().dictionary_encode()
         written = cls(encoded.dictionary.to_pylist(), encoded.indices.to_numpy())
         return written.mapped((lambda text: text if text.strip() else "") if verbatim else tidy)
@@ -48,14 +61,23 @@ class Texts:
         return np.array([value.lower() in words for value in self.values], dtype=bool)
 
 
+def value_type(cells: pa.ChunkedArray) -> pa.DataType:
+    """Of the cells, whether or not they are categories."""
+    return cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+
+
 def tidy(text: str) -> str:
     """Remove what nobody sees or means: padding, odd spaces, NULs, single quotes around it all, decomposed accents."""
     if text.isascii() and text.isprintable() and " " not in text and "'" not in text:
         return text
-    text = " ".join(text.replace("\0", "").replace("\ufeff", "").split())
-    if len(text) > 1 and text[0] == text[-1] == "'":
-        text = text[1:-1].strip()
-    return unicodedata.normalize("NFC", text)
+    for step in TIDYING:
+        text = step(text)
+    return text
+
+
+def is_mark(text: str) -> bool:
+    """Whether it has neither a letter nor a digit, as `***` or `--`."""
+    return not any(map(str.isalnum, text))
 
 
 def comparable(text: str) -> str:

@@ -45,7 +45,7 @@ def time_column(table: Table, name: str) -> Column:
         column = learn_column(table, name, may_be_id=False)[0]
     except LeftOut as reason:
         raise InputError(f"column {name_some([name])} cannot be the time. {reason}") from None
-    if column.kind not in ("date", "number"):
+    if column.kind not in ("date", "duration", "number"):
         raise InputError(f"column {name_some([name])} cannot be the time: it holds neither dates nor numbers")
     return column
 
@@ -57,7 +57,7 @@ def row_times(table: Table, column: Column) -> Array:
 
 def is_time_axis(table: Table, column: Column) -> bool:
     """Whether the rows follow this date or time, forwards or backwards. Dates may start again, as for each shop."""
-    is_date = column.kind == "date" and not pa.types.is_duration(table.columns[column.name].type)
+    is_date = column.kind == "date"
     if not is_date and not (column.kind == "number" and names_a_time(column.name)):
         return False
     times = row_times(table, column)

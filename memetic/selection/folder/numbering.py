@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from memetic.data.labels import places_among, plain_labels
 from memetic.data.libsvm import C_INT_MAX
 from memetic.data.libsvm_text import number_texts
 from memetic.data.types import Array
@@ -32,7 +33,7 @@ class Numbering:
 
     def labels_of(self, classes: Array, y: Array) -> Array:
         """As text. A regression's targets stay as they are."""
-        return number_texts(np.array(self.labels)[np.searchsorted(classes, y)] if len(classes) else y)
+        return number_texts(np.array(self.labels)[places_among(classes, y)] if len(classes) else y)
 
 
 def with_rows_mapped(selection: AnySelection, place: Callable[[Array], Array]) -> AnySelection:
@@ -49,6 +50,34 @@ def with_rows_mapped(selection: AnySelection, place: Callable[[Array], Array]) -
         held_out=place(selection.held_out),
         frontier=[replace(point, indices=place(point.indices)) for point in selection.frontier],
         suspects=replace(selection.suspects, indices=place(selection.suspects.indices)),
+    )
+
+
+def with_plain_labels(selection: AnySelection) -> AnySelection:
+    """With its classes as files hold them."""
+    classes, suspects = selection.classes, selection.suspects
+    if (plain := plain_labels(classes)) is classes:
+        return selection
+    names = dict(zip(classes.tolist(), plain.tolist(), strict=True))
+
+    def renamed(labels: Array) -> Array:
+        return plain[places_among(classes, labels)]
+
+    def rekeyed(params: dict[str, Any]) -> dict[str, Any]:
+        weights = params["class_weight"]
+        return params | {"class_weight": weights and {names[label]: weight for label, weight in weights.items()}}
+
+    options = dict(selection.options)
+    if isinstance(pairs := options["class_weight"], list):
+        options["class_weight"] = [[names[label], weight] for label, weight in pairs if label in names]
+    return replace(
+        selection,
+        model=replace(selection.model, classes=plain),
+        subset_y=renamed(selection.subset_y),
+        suspects=replace(suspects, given=renamed(suspects.given), suggested=renamed(suspects.suggested)),
+        params=rekeyed(selection.params),
+        frontier=[replace(point, params=rekeyed(point.params)) for point in selection.frontier],
+        options=options,
     )
 
 

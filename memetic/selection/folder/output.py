@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
 
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, writing_to
 
 STAGE, REPLACED, LOCK = ".unfinished", ".unfinished-replaced", ".unfinished-lock"
 PROBE_BYTES = 1 << 18
@@ -110,16 +110,6 @@ def replacing(path: Path) -> Iterator[Path]:
             unfinished.replace(target)
         finally:
             unfinished.unlink(missing_ok=True)
-
-
-@contextmanager
-def writing_to(path: Path) -> Iterator[None]:
-    """Tell a full disk or a lack of permission as a refusal."""
-    try:
-        yield
-    except OSError as error:
-        file = f" ({Path(error.filename).name})" if isinstance(error, PermissionError) and error.filename2 else ""
-        raise InputError(f"cannot write to {path}{file}: {error.strerror or error}") from error
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from memetic.data.labels import places_among
 from memetic.data.schema import Schema
 from memetic.data.types import Array
 from memetic.selection.folder.numbering import Numbering
@@ -16,7 +17,7 @@ from memetic.selection.result import FrontierPoint, Full, Gap, Report, Selection
 from memetic.svm.calibration import Calibration
 from memetic.svm.scores import RegressionScores, Scores
 
-FORMAT = 2  # the newest; a folder has the oldest that can express it
+FORMAT = 3  # the newest; a folder has the oldest that can express it
 RECORD = "selection.json"
 
 _AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "seconds", "history")
@@ -28,9 +29,9 @@ def format_record(selection: Selection, schema: Schema, files: Collection[str], 
     """One line for each key: readable, and quick to write however many rows the frontier holds."""
     numbering, suspects, keys = Numbering.of(selection), selection.suspects, selection.row_keys
     svm, quality = _names(selection.classes)
-    verdicts = {name: np.searchsorted(selection.classes, getattr(suspects, name)) for name in _LABELS if schema.classes}
+    verdicts = {name: places_among(selection.classes, getattr(suspects, name)) for name in _LABELS if schema.classes}
     record = {
-        "format": 2 if selection.scaler.bends else schema.format,
+        "format": max(2 if selection.scaler.bends else 1, schema.format),
         svm: selection.params,
         "labels": schema.classes,
         "libsvm_labels": numbering.labels,

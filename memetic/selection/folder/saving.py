@@ -7,11 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
+from memetic.data.errors import writing_to
+from memetic.data.labels import places_among
 from memetic.data.libsvm_text import feature_texts, join_lines
 from memetic.data.schema import Schema
 from memetic.data.spreadsheet import write_csv
-from memetic.selection.folder.numbering import Numbering
-from memetic.selection.folder.output import claim_folder, writing_to
+from memetic.selection.folder.numbering import Numbering, with_plain_labels
+from memetic.selection.folder.output import claim_folder
 from memetic.selection.folder.record import RECORD, checksum, format_record, recorded_files
 from memetic.selection.folder.scaling_file import BENT, RANGE, format_scaling
 from memetic.selection.result import Selection
@@ -23,10 +25,11 @@ FILES = ("subset.scaled", BY_CLASS, "indices.txt", RANGE, BENT, "model", "suspec
 
 def save(selection: Selection, path: str | PathLike[str], overwrite: bool) -> None:
     """`Selection.save`."""
+    selection = with_plain_labels(selection)
     schema = Schema(selection.scaler.width, tuple(selection.classes), table=selection.layout)
     labels = selection.subset_y
     if any(isinstance(label, str | bool) for label in schema.classes):
-        labels = np.searchsorted(selection.classes, labels)
+        labels = places_among(selection.classes, labels)
     with staged(path, overwrite) as stage:
         _write(stage / "subset.libsvm", join_lines(labels.tolist(), feature_texts(selection.subset_X)))
         write_files(selection, schema, stage)
@@ -54,7 +57,7 @@ def write_files(selection: Selection, schema: Schema, folder: Path) -> None:
     _write(folder / "subset.scaled", join_lines(labels.tolist(), rows))
     if len(selection.classes) > 2:
         # A tied vote goes to the first class, and svm-train numbers classes as it meets them.
-        order = np.argsort(selection.subset_y, kind="stable")
+        order = np.argsort(places_among(selection.classes, selection.subset_y), kind="stable")
         _write(folder / BY_CLASS, join_lines(labels[order].tolist(), (rows[row] for row in order)))
     _write(folder / "indices.txt", "".join(f"{row}\n" for row in selection.indices.tolist()))
     _write_suspects(selection, schema, folder / "suspects.csv")

@@ -1,9 +1,11 @@
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from memetic.data.tables import encoding
+from memetic.data.tables.frames import encode_frame
 
 MOMENTS = [datetime(2024, 1, 5, tzinfo=UTC) + timedelta(days=9 * row) for row in range(30)]
 NUMBERS = [f"{row * 7 % 30}.5" for row in range(30)]
@@ -125,3 +127,51 @@ def test_a_large_table_of_many_categories_is_sparse(read, monkeypatch):
     sparse = read(text).X
     assert np.array_equal(sparse.toarray(), dense)
     assert sparse.has_canonical_format
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [("221.74K", 221_740), ("1.11M", 1_110_000), ("$2B", 2e9), ("-1.5k", -1500), ("(0.3T)", -3e11), ("1,250K", 1.25e6)],
+)
+def test_a_suffix_scales_its_number(read, cell, value):
+    data = read(table([cell, *NUMBERS]), "train")
+    assert data.X[0, 0] == read(table([cell]), schema=data.schema).X[0, 0] == value
+
+
+def test_a_suffix_means_nothing_in_a_header_a_class_or_a_few_levels(read):
+    data = read("1M,3M,stage,y\n" + "0.5,0.7,2,5K\n0.1,0.2,2B,10K\n0.2,0.1,3,5K\n" * 4)
+    assert (data.schema.feature_names, data.schema.classes) == (
+        ("1M", "3M", "stage=2", "stage=2B", "stage=3"),
+        ("10K", "5K"),
+    )
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [str, lambda length: str(length.to_pytimedelta()), pd.Timedelta.isoformat],
+    ids=["pandas", "Python", "ISO 8601"],
+)
+def test_durations_are_seconds(read, spell):
+    seconds = [4838, 0, 3 * 86_400, 90_061.5, 59]
+    lengths = pd.to_timedelta(seconds, "s")
+    data = read(table([*map(spell, lengths), ""]), "train")
+    assert (data.X[:, 0].tolist(), data.schema.format) == ([*seconds, 4838], 3)
+    assert encode_frame(pd.DataFrame({"c": lengths, "x": 1}), data.schema.table)[:, 0].tolist() == seconds
+    assert read(table(["-1 days +23:00:00", "36:00:00", "2 days"]), schema=data.schema).X[:, 0].tolist() == [
+        -3600,
+        129_600,
+        172_800,
+    ]
+
+
+@pytest.mark.parametrize("cells", [["3 days", "2 weeks", "1 day"], ["3 days", "never", "1 day"], ["none", "unknown"]])
+def test_levels_that_resemble_durations_or_gaps_are_categories(read, cells):
+    assert read(table(cells * 5)).schema.feature_names[:-1] == tuple(f"c={cell}" for cell in sorted(cells))
+
+
+@pytest.mark.parametrize("name", ["__null_dask_index__", "__index_level_0__"])
+def test_an_index_that_dask_or_arrow_wrote_is_neither_a_feature_nor_the_label(read, name):
+    frame = pd.DataFrame({"x": np.arange(30) % 7 / 2, "y": np.arange(30) // 15, name: np.arange(30) ** 2})
+    for content in (frame.to_parquet(), frame.set_index(name).to_parquet(), frame.set_index(name).to_csv()):
+        schema = read(content).schema
+        assert (schema.feature_names, schema.table.label) == (("x",), "y")

@@ -1,6 +1,7 @@
 """What a type declares is obeyed, and no row or class is dropped or merged unsaid."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from memetic.data.schema import Schema
-from memetic.data.tables.frames import encode_frame
+from memetic.data.roles import Roles
+from memetic.data.schema import Column, Schema
+from memetic.data.tables.frames import encode_frame, frame_features
 
 
 def parquet(**columns):
@@ -101,3 +103,56 @@ def test_placeholders_for_labels_give_rows_without_labels(read, refusal):
         data = read(later, schema=read(train, "train").schema)
         assert (data.X.sum(), data.y) == (7, None)
     assert refusal("1 1:1\n? 1:4\n") == "line 2: the label '?' is not a finite number"
+
+
+@pytest.mark.parametrize(
+    "levels", [[30, 10, 20], [0.5, 1.5, 2.5], pd.to_datetime(["2024-01-01", "2024-02-01", "2025-01-01"])]
+)
+def test_parquet_keeps_categories_that_are_no_text(read, levels):
+    frame = pd.DataFrame({"c": pd.Categorical(list(levels) * 10), "y": pd.Categorical(np.arange(30) // 2 * 1.5)})
+    for content in (frame.to_parquet(), parquet(c=pa.array(frame.c), y=pa.array(frame.y))):
+        data = read(content, "train")
+        assert data.X.shape == (30, 3) and (data.X.sum(axis=0) == 10).all() and len(data.schema.classes) == 15
+        assert (read(frame.to_csv(index=False), schema=data.schema).X == data.X).all()
+        assert (encode_frame(frame, data.schema.table) == data.X).all()
+
+
+def test_row_groups_may_have_other_categories(read, tmp_path):
+    kind = pa.dictionary(pa.int8(), pa.string())
+    with pq.ParquetWriter(file := io.BytesIO(), pa.schema([("c", kind), ("y", pa.int64())])) as writer:
+        for part in "pq":
+            writer.write(pa.table({"c": pa.array([f"{part}{at % 100}" for at in range(300)], kind), "y": [0, 1] * 150}))
+    read(file.getvalue()).write_subset([5, 399], tmp_path / "out")
+    assert pq.read_table(tmp_path / "out")["c"].to_pylist() == ["p5", "q99"]
+
+
+def test_sparks_timestamps_reach_the_year_9999(read, tmp_path):
+    ends = np.array(["9999-12-31", "2020-01-01T00:00:00.5", "0001-01-01"], "datetime64[us]")
+    table, file = pa.table({"end": ends, "y": [0, 1, 0]}), io.BytesIO()
+    pq.write_table(table, file, use_deprecated_int96_timestamps=True, store_schema=False)
+    data = read(file.getvalue())
+    assert data.X[:, 0].tolist() == (ends.astype(np.int64) / 1e6).tolist()
+    data.write_subset([0, 1, 2], tmp_path / "out")
+    assert pq.read_table(tmp_path / "out") == table
+
+
+def test_categories_of_durations_are_matched_in_any_unit(read):
+    lengths = pd.to_timedelta([1, 1000, 1], "s")
+    layout = frame_features(pd.DataFrame({"c": pd.Categorical(lengths.as_unit("s"))}), None, Roles(), None).layout
+    ticks = replace(layout, columns=(Column("c", "category", categories=("1000", "1000000")),))  # as format 2 has them
+    for each in (layout, ticks):
+        assert encode_frame(pd.DataFrame({"c": pd.Categorical(lengths.as_unit("ms"))}), each).tolist() == [
+            [1, 0],
+            [0, 1],
+            [1, 0],
+        ]
+
+
+@pytest.mark.parametrize("n_gaps", [0, 2])
+def test_the_level_that_read_csv_turns_into_a_gap_is_found_again(read, n_gaps):
+    text = "veneer,y\n" + "None,a\nStone,b\n" * 5 + ",b\n" * n_gaps
+    data = read(text)
+    layout = Schema.from_json(data.schema.to_json()).table
+    assert (encode_frame(pd.read_csv(io.StringIO(text)), layout)[:10] == data.X[:10]).all()
+    for frame in (pd.read_csv(io.StringIO(text), keep_default_na=False), pl.read_csv(text.encode())):
+        assert (encode_frame(frame, layout) == data.X).all()

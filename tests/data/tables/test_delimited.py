@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from memetic.data import source
 from memetic.data.dataset import read_dataset
 
 HEADER = "size,price,city,kind\n"
@@ -21,6 +22,8 @@ SAVED_AGAIN = {
     "decomposed accent": CLEAN.replace("ü", "u\u0308", 1),
     "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "tabs": CLEAN.replace(",", "\t"),
+    "Ctrl-A": CLEAN.replace(",", "\x01"),
+    "Ctrl-A in Windows-1252": CLEAN.replace(",", "\x01").encode("cp1252"),
     "bars": CLEAN.replace(",", "|"),
     "spaces": CLEAN.replace(",", "  "),
     "padded": CLEAN.replace(",", " , "),
@@ -136,3 +139,40 @@ def test_a_broken_or_ambiguous_table_is_refused(refusal, text, cause):
 def test_training_settles_the_decimal_mark_of_a_later_row(read):
     for train, value in ("x;y\n0,5;a\n2;b\n", 1.234), ("x;y\n1,000.5;a\n2;b\n", 1234):
         assert read("x;y\n1,234;a\n", schema=read(train, "train").schema).X.tolist() == [[value]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("cell", ["text/html; charset={}", "<meta charset='{}'>", "<?xml encoding='{}'?>"])
+@pytest.mark.parametrize("named", ["utf-8", "windows-1252"])
+def test_no_cell_chooses_the_encoding(read, encoding, cell, named):
+    text = f"kind,y\n{cell.format(named)},Paris\n" + "plain,Paris\n" * 40 + "plain,Besançon\n"
+    assert read(text.encode(encoding)).schema.classes == ("Besançon", "Paris")
+
+
+def test_text_that_starts_as_ascii_goes_on_as_utf_8(read, refusal, monkeypatch):
+    monkeypatch.setattr(source, "_LOOK", 100)
+    text = "kind,y\n<meta charset=windows-1252>,Paris\n" + "plain,Paris\n" * 40 + "plain,Besançon\n"
+    assert read(text).schema.classes == ("Besançon", "Paris")
+    assert "save it as UTF-8" in refusal(text.encode("cp1252"))
+
+
+@pytest.mark.parametrize("n_before", [0, 1500])
+@pytest.mark.parametrize(
+    ("written", "cell"),
+    [
+        (r'"say \"hi\", then"', 'say "hi", then'),
+        (r'"\"a\",\"b\\"', '"a","b\\'),
+        (r'"5\" \N"', r'5" \N'),
+        (r'"C:\data\"', "C:\\data\\"),
+        (r'"{""a"": ""\""b\""""}"', r'{"a": "\"b\""}'),
+        (r"C:\\data", r"C:\\data"),
+    ],
+)
+def test_a_backslash_may_escape_a_quote(read, written, cell, n_before):
+    data = read("x,y,z\n" + "1,plain,b\n" * n_before + f'\\N,{written},"b"\n2,{written},b\n3,plain,b\n', label="y")
+    assert data.y[n_before:].tolist() == [cell, cell, "plain"] and data.schema.feature_names == ("x", "z=b")
+
+
+def test_an_escaped_quote_in_a_cell_of_several_lines_is_named(refusal):
+    message = refusal('said,y\n"one \\"two\\"\nthree",a b\n' + "some words,a b\n" * 20)
+    assert message.startswith("line 2: ") and '\\"' in message

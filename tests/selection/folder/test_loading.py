@@ -1,4 +1,4 @@
-"""format-1/, format-2/ and released/ are never regenerated: every release must open them, and predict the same from them."""
+"""The folders here are never regenerated: every release must open them, and predict the same from them."""
 
 import io
 import json
