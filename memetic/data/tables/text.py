@@ -68,8 +68,8 @@ def value_type(cells: pa.ChunkedArray) -> pa.DataType:
 
 def tidy(text: str) -> str:
     """Remove what nobody sees or means: padding, odd spaces, NULs, single quotes around it all, decomposed accents."""
-    if text.isascii() and text.isprintable() and " " not in text and "'" not in text:
-        return text
+    if text.isascii() and text.isprintable() and "  " not in text and "'" not in text:
+        return text.strip()
     for step in TIDYING:
         text = step(text)
     return text
