@@ -50,7 +50,7 @@ def main(path: Path) -> None:
     typical = sorted(((rows, tuned_svc(X, y, rows)) for rows in draws), key=lambda pair: pair[1].score(X, y))[4]
     panels = {"selected": (chosen, SVC(**selection.svc_params).fit(X[chosen], y[chosen])), "random": typical}
 
-    figure = Figure((9, 4.6), layout="constrained")
+    figure = Figure((9, 4.601), layout="constrained")  # 4.6 * 100 is just short of 460 pixels
     for ax, (name, (rows, svc)) in zip(
         figure.subplots(1, 2, gridspec_kw={"wspace": 0.06}), panels.items(), strict=True
     ):

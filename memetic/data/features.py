@@ -62,8 +62,7 @@ def later_features(X: Any, layout: TableLayout | None) -> Any:
         return X
     are_numbers = isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and not np.isnan(X).any()
     if (are_numbers or sparse.issparse(X)) and X.shape[1:] == (layout.width,):
-        features = tuple(column.name for column in layout.columns)
-        if layout.names_by_place(layout.width) not in (None, features):
+        if layout.is_ambiguous:
             raise InputError(
                 f"an array of {layout.width} columns may hold the table's own or its encoded features; "
                 "pass a frame, or give the features to scaler.transform and model"

@@ -1,6 +1,7 @@
 """What was learned from a training file, so that later files are read the same way."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
@@ -96,6 +97,14 @@ class TableLayout:
         used = tuple(dict.fromkeys(column.name for column in self.columns))
         orders = (self.names, tuple(name for name in self.names if name != self.label), used)
         return next((order for order in orders if len(order) == count), None)
+
+    @cached_property
+    def is_ambiguous(self) -> bool:
+        """Whether an array of numbers that is as wide as the features could also be the table's own cells."""
+        levels = (level for column in self.columns for level in column.categories)
+        are_numbers = all(re.fullmatch(r"[-+.\de]*|true|false", level) for level in levels)
+        features = tuple(column.name for column in self.columns)
+        return are_numbers and self.names_by_place(self.width) not in (None, features)
 
     @property
     def is_plain(self) -> bool:

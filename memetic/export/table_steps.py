@@ -74,9 +74,7 @@ def _numbers(kind: str, decimal_mark: str | None) -> Pipeline:
         spellings |= {rf"(?<=\d){suffix}$": f"e{power}" for suffix, power in POWERS.items()}
         spellings |= {r"(?<=\d),(?=\d{3}(?!\d))": ""} if decimal_mark == "." else {}
     steps = [call(pd.DataFrame), _method("astype", object), _method("infer_objects")]
-    steps += [
-        _method("replace", pattern, plain, regex=True) for pattern, plain in (*spellings.items(), (NO_DIGIT, np.nan))
-    ]
+    steps += [_method("replace", *pair, regex=True) for pair in (spellings | {NO_DIGIT: "nan"}).items()]
     steps += [_method("fillna", np.nan), call(check_array, dtype=np.float64, ensure_all_finite="allow-nan")]
     return make_pipeline(*steps, SimpleImputer(strategy="median"))
 
@@ -103,7 +101,7 @@ def _categories(column: Column) -> Pipeline:
         _lookup(_each(methodcaller("removesuffix", " 00:00:00")), printed),
         _lookup([*_each(*tidying), call(pd.to_numeric, errors="coerce"), _method("astype", float)], places),
     )
-    texts = [*_cells(), _method("to_numpy", na_value=column.pandas_gap), call(pd.Series, dtype=object), *_each(str)]
+    texts = [*_cells(), _method("fillna", column.pandas_gap), *_each(str)]
     first = [call(pd.DataFrame), _method("bfill", axis=1), _method("take", [0], axis=1), call(np.asarray)]
     one_hot = OneHotEncoder(categories=[np.arange(float(len(places)))], handle_unknown="ignore")
     return make_pipeline(*texts, lookups, *first, one_hot)
@@ -138,7 +136,7 @@ def _seconds(column: Column) -> Sequence[FunctionTransformer]:
     form = column.date_format or ISO
     is_length = column.kind == "duration" or form.startswith(CLOCK)
     steps = _cells() + _each(str, str.strip) * (is_length or form == ISO)
-    steps += [_method("replace", NO_DIGIT, np.nan, regex=True), call(np.asarray, dtype=object)]
+    steps += [_method("infer_objects"), _method("replace", NO_DIGIT, "NaT", regex=True), call(np.asarray, dtype=object)]
     if is_length:
         return [*steps, call(pd.to_timedelta), _method("total_seconds")]
     origin = pd.Timestamp("1900-01-01" if form in TIMES else "1970-01-01", tz="UTC").as_unit("s")

@@ -47,6 +47,9 @@ def shortfalls(selection: Selection) -> list[str]:
     allowed = _allowed(selection)
     if selection.stop_reason == "taken from the frontier" or chosen.bound is None:
         return []
+    if selection.options.get("epsilon") and selection.frontier[-1].full and len(selection.frontier[-1].indices) < 2:
+        tube = f"A tube of epsilon {selection.options['epsilon']:g} holds all targets, so the SVR is a constant."
+        return [tube, "Give -p in the target's units, well under their range, or leave it out."]
     if chosen.full:
         return _no_gain(selection, chosen)
     # Under a ceiling alone no tolerance was asked for, so only a gap that unseen rows bear out is worth a warning.

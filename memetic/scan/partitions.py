@@ -5,11 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 import dask
 import dask.array as da
 import numpy as np
 import pandas as pd
+from dask.core import flatten
+from dask.delayed import Delayed
+from dask.highlevelgraph import HighLevelGraph
 from scipy import sparse
 
 from memetic.data.arrays import as_matrix, stack
@@ -137,8 +141,9 @@ def _pieces(name: str, values: Any, X: Any) -> list[Any]:
             raise InputError(f"X has {X.shape[0]} rows, but {name} has shape {values.shape}")
     if not dask.is_dask_collection(values) or (values := _by_rows(values)).npartitions != X.npartitions:
         raise InputError(f"{name} must be a Dask series or array in the same {X.npartitions} partitions as X")
-    # Optimized by itself, each argument would get partitions and shuffles of its own, and rows would lose their labels.
-    return list(np.ravel(np.array(values.to_delayed(optimize_graph=False), dtype=object)))
+    # `to_delayed` would optimize each argument into partitions and shuffles of its own, and rows would lose their labels.
+    graph = HighLevelGraph.from_collections(layer := f"memetic-{name}-{uuid4().hex}", dict(values.__dask_graph__()))
+    return [Delayed(key, graph, layer=layer) for key in flatten(values.__dask_keys__())]
 
 
 def _are_shuffled_apart(*pieces: Any) -> bool:

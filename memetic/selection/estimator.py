@@ -39,7 +39,7 @@ class SubsetEstimator(BaseEstimator):
         refuse_lazy(X)
         if self.selection_.layout is None:
             return validate_data(self, X, accept_sparse="csr", reset=False)
-        if isinstance(X, np.ndarray) and X.shape[1:] == (self.n_features_in_,):
+        if self.selection_.layout.is_ambiguous and isinstance(X, np.ndarray) and X.shape[1:] == (self.n_features_in_,):
             import pandas as pd  # slow to load
 
             return pd.DataFrame(X)  # as in scikit-learn, these are the training frame's own columns

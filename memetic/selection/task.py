@@ -137,13 +137,6 @@ def check_training(
             f"a maximum size of {options.max_size} cannot hold a row of each of the {len(classes)} classes"
         )
     data = tamed(_learnable(replace(data, classes=classes, labels=labels, weights=weights, rows=rows)))
-    if data.targets is not None and options.epsilon is not None:
-        low, high = data.targets[data.rows].min(), data.targets[data.rows].max()
-        if 2 * options.epsilon >= high - low:
-            raise InputError(
-                f"a tube of epsilon {options.epsilon:g} (-p) holds all targets, which run from {low:g} to {high:g}, "
-                "so the SVR would be a constant; give a smaller one in the target's units"
-            )
     return data.measured_by(options.metric)
 
 

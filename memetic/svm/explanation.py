@@ -30,7 +30,8 @@ def explain(model: Model, scaled: Matrix, predicted: Array, count: int) -> Itera
     step, n_classes = max(1, CHUNK_VALUES // (len(places) + len(exact.bias))), exact.n_classes or 2
     for start in range(0, len(predicted), step):
         values = exact.kernel_values(exact.arguments(scaled[start : start + step]))
-        winners = places_among(model.classes, predicted[start : start + step])
+        run = predicted[start : start + step]
+        winners = places_among(model.classes, run) if exact.n_classes else np.zeros(len(run), np.intp)
         rivals = closest_rivals(values @ exact.weights + exact.bias, winners, n_classes)
         terms = values * dense(by_pair[pair_places(n_classes)[winners, rivals]]) * np.sign(rivals - winners)[:, None]
         sides = np.pad(np.stack([terms, -terms], axis=1).clip(min=0), ((0, 0), (0, 0), (0, count)))

@@ -41,10 +41,10 @@ def test_dates_that_are_named_as_the_label_are_classes(rows, saved, command):
     assert command("select", *saved(rows.assign(day=days)), "--label", "day", "-c", "1", "-g", "1").status == 0
 
 
-def test_a_tube_that_holds_every_target_is_refused(rows, saved, refusal_of):
-    assert "epsilon 230 (-p) holds all targets, which run from 0.01 to" in refusal_of(
-        "select", *saved(rows), "-p", "230"
-    )
+@pytest.mark.parametrize("flags", [[], ["--max-size", "20"]])
+def test_a_tube_that_holds_every_target_is_named_first(flags, rows, saved, command):
+    summary = command("select", *saved(rows), "-p", "500", "-c", "1", "-g", "1", *flags).out
+    assert summary.startswith("A tube of epsilon 500 holds all targets") and "too few rows" not in summary
 
 
 @pytest.mark.parametrize("name", ["select", "compare"])

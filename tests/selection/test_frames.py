@@ -162,6 +162,14 @@ def test_an_array_that_may_hold_cells_or_features_is_refused(as_wide_as_its_feat
     assert command("select", data, "-o", tmp_path / "b", "--from", tmp_path / "a", "--max-size", "20").status == 0
 
 
+def test_an_array_of_numbers_can_only_be_the_features_of_a_table_with_words(as_wide_as_its_features):
+    frame, y = as_wide_as_its_features
+    frame = frame.assign(sex=frame.sex.cat.rename_categories(["f", "m"]))
+    selection = memetic.select_subset(frame, y, gamma=0.3, report=False, **QUICK)
+    for rows in (selection.encode(frame), frame.to_numpy()):
+        np.testing.assert_array_equal(selection.predict(rows), selection.predict(frame))
+
+
 def test_a_lazy_frame_is_refused_by_name(selection, X, table):
     lazy, classifier = pl.from_pandas(X).lazy(), memetic.MemeticSVC(**QUICK)
     for call in (memetic.select_subset, memetic.compare_methods, classifier.fit, memetic.MemeticSelector(SVC()).fit):
