@@ -1,5 +1,6 @@
 """Checking the arrays that callers pass, without changing or copying them where that can be avoided."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -44,6 +45,17 @@ def as_matrix(X: Any) -> Matrix:
 def refuse_lazy(rows: Any) -> None:
     if type(rows).__name__ == "LazyFrame":
         raise InputError("a polars LazyFrame holds no rows yet; call its collect() first")
+    if hasattr(rows, "__dask_graph__") and shuffles_in(rows.__dask_graph__()):
+        raise InputError(
+            "these rows are needed in memory, and Dask would shuffle each argument into another order; "
+            "compute() the whole frame first, and take X and y from that"
+        )
+
+
+def shuffles_in(graph: Any) -> set[Any]:
+    """The tasks of a Dask graph's shuffles, unless all keep the rows in order. Those that do not have a barrier."""
+    tasks = {key for key in graph if re.search("shuffle|barrier|hash-?join", str(key))}
+    return tasks if any("barrier" in str(key) for key in tasks) else set()
 
 
 def as_weights(sample_weight: Any, n_rows: int) -> Array:

@@ -21,7 +21,7 @@ WILD_GAP, WILD_SHARE, SENTINEL_SHARE = 10, 0.01, 0.1
 
 def as_targets(y: Any) -> Array:
     """Return a finite float for each row."""
-    values = as_vector(y)
+    values = in_seconds(as_vector(y))
     if values.dtype.kind not in "biuf":
         cells = values.tolist() if values.dtype.kind == "O" else values
         for row, cell in enumerate(cells):
@@ -33,6 +33,11 @@ def as_targets(y: Any) -> Array:
         fault = "missing targets (NaN or None)" if np.isnan(targets[faults[0]]) else "infinity"
         raise InputError(f"y has {fault}, first at row {faults[0]}; leave those rows out")
     return targets
+
+
+def in_seconds(labels: Array) -> Array:
+    """Durations may be a quantity, as they are in a table."""
+    return labels / np.timedelta64(1, "s") if labels.dtype.kind == "m" else labels
 
 
 def are_wild(targets: Array) -> Array:
@@ -52,7 +57,7 @@ def may_be_quantity(y: Any) -> bool:
     """Whether `y` holds numbers that are not declared as categories, and are not just a few that repeat."""
     if str(getattr(y, "dtype", "")).lower().startswith(("categor", "enum")):
         return False
-    labels = as_vector(y)
+    labels = in_seconds(as_vector(y))
     values = distinct_labels(labels)
     is_numeric = values.dtype.kind in "iufO" and all(map(_is_number, values))
     return is_numeric and (len(values) > FEW_CLASSES or is_continuous(values, len(labels)))

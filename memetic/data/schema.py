@@ -25,7 +25,7 @@ LOST_LEVELS = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "<NA>",
 
 # The format that brought each kind and each field. Such a field is stored only where it is set.
 _KIND_FORMATS = {"flag": 2, "hour sine": 2, "hour cosine": 2, "weekday": 2, "duration": 3}
-_FIELD_FORMATS = {"verbatim": 2, "first_year": 2, "group": 2, "time": 2, "counters": 2, "lost": 3, "is_padded": 3}
+_FIELD_FORMATS = {"verbatim": 2, "first_year": 2, "group": 2, "time": 2, "counters": 2, "lost": 3, "is_renamed": 3}
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class TableLayout:
     decimal_mark: str | None = "."  # None where the file did not show it
     group: str | None = None
     time: Column | None = None
-    is_padded: bool = field(default=False, compare=False)  # whether pandas has names that were tidied here
+    is_renamed: bool = field(default=False, compare=False)  # whether pandas has the names padded, or not as text
 
     def __post_init__(self) -> None:
         _require(_all_are(str, self.names) and isinstance(self.has_header, bool), "the header is malformed")

@@ -12,7 +12,7 @@ from memetic.svm.calibration import BORDER
 from memetic.svm.machine import count_votes
 from memetic.svm.model import Model
 from memetic.svm.packed.expansion import Expansion
-from memetic.svm.packed.packing import Packer, Packing
+from memetic.svm.packed.packing import WIDEST, Packer, Packing
 from memetic.svm.packed.probes import rows_between, unscaled
 from memetic.svm.packed.sensitivity import CLOSE_CHANCE, CLOSE_VALUE, MOST_DIFFERING, closest_pairs
 
@@ -60,7 +60,8 @@ class Check:
             self._expected = model.predict(packer.widened(scaled))
             largest = float(np.abs(self._expected).max())
             self._allowed = CLOSE_VALUE * (float(self._expected.std()) if np.ptp(self._expected) else largest)
-            self.value_type = np.float32 if 2 * np.spacing(np.float32(largest)) <= self._allowed else np.float64
+            fits = 1 / WIDEST < 2 * largest * float(np.finfo(np.float32).eps) <= self._allowed < WIDEST
+            self.value_type = np.float32 if fits else np.float64
 
     def of(self, predicted: Array, chances: Array | None = None) -> Agreement:
         """`predicted` are places among the classes, or values."""

@@ -43,7 +43,7 @@ def table_encoder(layout: TableLayout) -> Pipeline:
         else:
             parts += [(_categories(c) if kind == "category" else _times(c), [c]) for c in columns]
     steps = [(f"part {at}", step, [places[c.name] for c in columns]) for at, (step, columns) in enumerate(parts)]
-    encoder = make_pipeline(*_naming(list(places)) * layout.is_padded, ColumnTransformer(steps))
+    encoder = make_pipeline(*_naming(list(places)) * layout.is_renamed, ColumnTransformer(steps))
     return encoder.fit(pd.DataFrame(example, columns=list(places)) if layout.has_header else example)
 
 
@@ -61,7 +61,7 @@ def _each(*functions: Callable[[Any], Any]) -> Steps:
 
 def _naming(names: list[str]) -> Steps:
     """Tidy a pandas frame's names, or give an array some. `copy` stops a polars frame, whose names would be lost."""
-    renamings = [dict(enumerate(names)), str, *TIDYING]
+    renamings = [{at: name for at, name in enumerate(names) if str(at) not in names}, str, *TIDYING]
     return [_method("copy"), call(pd.DataFrame), *(_method("rename", columns=change) for change in renamings)]
 
 
@@ -70,8 +70,8 @@ def _numbers(kind: str, decimal_mark: str | None) -> Pipeline:
     if kind == "flag":
         spellings = {r"(?i)^\s*true\s*$": "1", r"(?i)^\s*false\s*$": "0"}
     else:
-        spellings = {CURRENCY.pattern: "", r"(?<=\d)%$": "e-2"}
-        spellings |= {rf"(?<=\d){suffix}$": f"e{power}" for suffix, power in POWERS.items()}
+        spellings = {CURRENCY.pattern: "", r"(?<=\d) ?%\s*$": "e-2"}
+        spellings |= {rf"(?<=\d){suffix}\s*$": f"e{power}" for suffix, power in POWERS.items()}
         spellings |= {r"(?<=\d),(?=\d{3}(?!\d))": ""} if decimal_mark == "." else {}
     steps = [call(pd.DataFrame), _method("astype", object), _method("infer_objects")]
     steps += [_method("replace", *pair, regex=True) for pair in (spellings | {NO_DIGIT: "nan"}).items()]
@@ -135,8 +135,9 @@ def _seconds(column: Column) -> Sequence[FunctionTransformer]:
     """Cells go by their text, unless that would not fit the column's format where they are dates already."""
     form = column.date_format or ISO
     is_length = column.kind == "duration" or form.startswith(CLOCK)
-    steps = _cells() + _each(str, str.strip) * (is_length or form == ISO)
-    steps += [_method("infer_objects"), _method("replace", NO_DIGIT, "NaT", regex=True), call(np.asarray, dtype=object)]
+    steps = _cells() + _each(str) * (is_length or form == ISO)
+    steps += [_method("replace", *pair, regex=True) for pair in ((r"^\s+|\s+$", ""), (NO_DIGIT, "NaT"))]
+    steps += [call(np.asarray, dtype=object)]
     if is_length:
         return [*steps, call(pd.to_timedelta), _method("total_seconds")]
     origin = pd.Timestamp("1900-01-01" if form in TIMES else "1970-01-01", tz="UTC").as_unit("s")

@@ -11,6 +11,7 @@ import numpy as np
 from joblib import wrap_non_picklable_objects
 
 from memetic.data.errors import InputError
+from memetic.data.labels import plain_labels
 from memetic.data.types import Array
 from memetic.svm.machine import rival_in
 
@@ -161,6 +162,7 @@ def resolve_metric(metric: MetricLike, classes: Array, truth: Array, weights: Ar
     labels = classes
     if isinstance(metric, str):
         scorer = _scorer_named(metric)
+        labels = classes if plain_labels(classes) is classes else np.arange(len(classes))  # such as intervals
         if len(classes) == 2 and 1 not in classes.tolist():  # scorers take 1 for the positive class; so be the rarer
             labels = np.array([0, 1] if truth.mean() <= 0.5 else [1, 0])
     elif "estimator" in inspect.signature(metric).parameters:

@@ -16,7 +16,7 @@ from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph
 from scipy import sparse
 
-from memetic.data.arrays import as_matrix, stack
+from memetic.data.arrays import as_matrix, shuffles_in, stack
 from memetic.data.blocks import BLOCK_VALUES, FEWEST_ROWS, Block
 from memetic.data.errors import InputError
 from memetic.data.features import is_frame, later_features, training_features
@@ -31,6 +31,11 @@ from memetic.scan.table_parts import row_numbers
 
 Columns = dict[str, Any]  # "X", "y", and whichever other arguments hold a value for each row
 
+_SHUFFLED_APART = (
+    "X and {} each repeat a Dask shuffle, whose order of rows is a matter of chance; "
+    "pass them as they are taken from one frame, or persist() that whole frame first"
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Partition:
@@ -42,6 +47,8 @@ class Partition:
         for name, values in self.columns.items():
             if values.shape[0] != n_rows:
                 raise InputError(f"partition {self.number}: X has {n_rows} rows, but {name} has {values.shape[0]}")
+            if _are_in_another_order(self.columns["X"], values):
+                raise InputError(_SHUFFLED_APART.format(name))
         y, step = as_vector(self.columns["y"]), max(FEWEST_ROWS, BLOCK_VALUES // width)
         if len(gaps := np.flatnonzero(pd.isna(y))):
             raise InputError(f"partition {self.number}: y has missing labels, first at row {gaps[0]}; drop those rows")
@@ -71,12 +78,9 @@ class Partitions:
         pieces = {name: _pieces(name, value, X) for name, value in arguments.items() if name not in self._names}
         if "y" not in pieces:
             raise InputError("y must be a Dask series or array with a label for each row")
-        for name in (name for name in pieces if any(isinstance(each, da.Array) for each in (X, arguments[name]))):
-            if name != "X" and _are_shuffled_apart(pieces["X"][0], pieces[name][0]):
-                raise InputError(
-                    f"X and {name} each repeat a Dask shuffle, whose order of rows is a matter of chance; "
-                    "pass them as columns of the frame, not as arrays, or persist() the frame first"
-                )
+        shuffles = {name: shuffles_in(each[0].dask) for name, each in pieces.items()}
+        for name in (name for name, own in shuffles.items() if own and own.isdisjoint(shuffles["X"])):
+            raise InputError(_SHUFFLED_APART.format(name))
         self._parts = [dict(zip(pieces, each, strict=True)) for each in zip(*pieces.values(), strict=True)]
         is_known = isinstance(X, da.Array) and not np.isnan(X.shape[0])
         self.sizes = [max(1, size) for size in X.chunks[0]] if is_known else [1] * len(self._parts)
@@ -141,15 +145,15 @@ def _pieces(name: str, values: Any, X: Any) -> list[Any]:
             raise InputError(f"X has {X.shape[0]} rows, but {name} has shape {values.shape}")
     if not dask.is_dask_collection(values) or (values := _by_rows(values)).npartitions != X.npartitions:
         raise InputError(f"{name} must be a Dask series or array in the same {X.npartitions} partitions as X")
-    # `to_delayed` would optimize each argument into partitions and shuffles of its own, and rows would lose their labels.
+    # `to_delayed` would optimize each argument into partitions and shuffles of its own, and part rows from labels.
     graph = HighLevelGraph.from_collections(layer := f"memetic-{name}-{uuid4().hex}", dict(values.__dask_graph__()))
     return [Delayed(key, graph, layer=layer) for key in flatten(values.__dask_keys__())]
 
 
-def _are_shuffled_apart(*pieces: Any) -> bool:
-    """An array holds its frame's graph as it was optimized. The shuffles that keep no order have a barrier task."""
-    one, other = ({key for key in piece.dask if "barrier" in str(key)} for piece in pieces)
-    return bool(one and other) and one.isdisjoint(other)
+def _are_in_another_order(X: Any, values: Any) -> bool:
+    if not (hasattr(X, "iloc") and hasattr(values, "iloc")) or X.index.equals(values.index):
+        return False
+    return bool(X.index.isin(values.index).all())
 
 
 def _strata(y: Array) -> Strata:

@@ -14,7 +14,11 @@ from memetic.data.source import naming
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _NUMBERS = {r"-?\d{1,18}": int, r"-?\d{1,15}(\.\d+)?([eE][-+]?\d\d?)?": float}
-_LOGGED_TABLES = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}  # and their logs
+_LOGGED_TABLES = {
+    "Delta": "_delta_log",
+    "Iceberg": "metadata/[v0-9][0-9]*.metadata.json*",
+    "Hudi": ".hoodie",
+}  # and their logs
 _OF_A_RESULT = ("selection.json", "memetic.checkpoint", "memetic.scan")
 
 

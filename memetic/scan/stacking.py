@@ -1,6 +1,7 @@
 """Arrow tables as one, where their columns' types differ but one holds the other."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import reduce
 
 import pyarrow as pa
@@ -12,7 +13,8 @@ from memetic.data.labels import name_some
 def stacked(tables: Sequence[pa.Table]) -> pa.Table:
     """Columns are matched by name."""
     schema = common_schema([table.schema for table in tables])
-    return pa.concat_tables(pa.table([_cast(table, field) for field in schema], schema) for table in tables)
+    columns = [_joined([table[field.name] for table in tables], field) for field in schema]
+    return pa.table(columns, names=schema.names, metadata=schema.metadata)
 
 
 def common_schema(schemas: Sequence[pa.Schema]) -> pa.Schema:
@@ -52,14 +54,19 @@ def _towards(kind: pa.DataType, other: pa.DataType) -> pa.DataType:
     return kind
 
 
-def _cast(table: pa.Table, field: pa.Field) -> pa.ChunkedArray:
-    cells, kind = table[field.name], field.type
-    try:
-        if pa.types.is_dictionary(kind) and not pa.types.is_dictionary(cells.type):
-            cells = cells.cast(kind.value_type).dictionary_encode()
-        return cells.cast(kind)
-    except pa.ArrowException as error:
-        raise InputError(
-            f"column {name_some([field.name])} is {cells.type} in one file and {kind} in another, "
-            f"which cannot hold its values ({error})"
-        ) from None
+def _joined(parts: list[pa.ChunkedArray], field: pa.Field) -> pa.ChunkedArray:
+    """Nanoseconds end in 2262, so microseconds may hold timestamps that they do not."""
+    kinds = [field.type, *([pa.timestamp("us", field.type.tz)] if pa.types.is_timestamp(field.type) else [])]
+    for kind in kinds:
+        with suppress(pa.ArrowException):
+            return pa.chunked_array([chunk for part in parts for chunk in _cast(part, kind).chunks], kind)
+    written = " and ".join(dict.fromkeys(str(part.type) for part in parts))
+    raise InputError(
+        f"column {name_some([field.name])} is {written} in different files, and no type holds all its values"
+    )
+
+
+def _cast(cells: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(kind) and not pa.types.is_dictionary(cells.type):
+        cells = cells.cast(kind.value_type).dictionary_encode()
+    return cells.cast(kind)

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
 
+from memetic.data.labels import as_vector, plain_labels
 from memetic.data.types import Array
 from memetic.evolution.methods import Method
 from memetic.problem.metric import MetricLike
@@ -92,6 +94,13 @@ class MemeticSVC(ClassifierMixin, SubsetEstimator):
         X = self._checked(X)
         model, scaled = self.selection_.model, self.selection_.transform(X)
         return _favouring(model.predict_proba(scaled), np.searchsorted(self.classes_, model.predict(scaled)))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy, also for labels that scikit-learn's metrics do not take, such as intervals."""
+        check_is_fitted(self, "selection_")
+        if plain_labels(self.classes_) is self.classes_:
+            return float(super().score(X, y, sample_weight))
+        return float(np.average(self.predict(X) == as_vector(y), weights=sample_weight))
 
 
 def _favouring(chances: Array, predicted: Array) -> Array:

@@ -16,7 +16,7 @@ from sklearn.utils.validation import validate_data
 
 from memetic.data.arrays import as_weights, refuse_lazy
 from memetic.data.errors import InputError
-from memetic.data.features import Features, is_frame, training_features
+from memetic.data.features import Features, is_dask, is_frame, training_features
 from memetic.data.labels import encode_labels
 from memetic.data.types import Array, Matrix
 from memetic.evolution.methods import Method
@@ -107,6 +107,8 @@ class MemeticSelector(BaseEstimator):
         self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None
     ) -> tuple[Any, Any]:
         """The chosen rows of `X` and `y`, in the containers that they came in. Sparse rows come as CSR."""
+        if is_dask(X) and hasattr(X, "iloc"):
+            raise InputError("rows cannot be taken from a Dask frame by position; compute() it first")
         rows = self.fit(X, y, sample_weight, groups=groups, times=times).sample_indices_
         return _take(X, rows), _take(y, rows)
 

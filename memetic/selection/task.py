@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from memetic.data.arrays import CHUNK_VALUES, as_matrix, as_weights
+from memetic.data.arrays import CHUNK_VALUES, as_matrix, as_weights, refuse_lazy
 from memetic.data.errors import InputError
 from memetic.data.features import later_features, training_features
 from memetic.data.labels import as_vector, encode_labels, name_some, require_spread, require_two_classes
@@ -159,6 +159,7 @@ def _learnable(data: Labelled) -> Labelled:
 
 
 def check_test(X: Any, y: Any, training: Labelled) -> Labelled:
+    refuse_lazy(y)
     X, given = as_matrix(later_features(X, training.layout)), np.asarray(y).ravel()
     if X.shape != (len(given), training.X.shape[1]):
         raise InputError(

@@ -138,3 +138,13 @@ def test_the_comment_says_how_each_kind_of_cell_becomes_a_number():
         '"born": seconds since 1970-01-01 00:00 UTC',
         '"ok": 1 for true, 0 for false',
     ]
+
+
+@pytest.mark.parametrize("unit", [1e40, 1e-50])
+def test_a_target_beyond_the_range_of_floats_gets_doubles(case_named, tmp_path, run_c, unit):
+    case = case_named("regression with bends")
+    machine = replace(case.model.machine, alpha=case.model.machine.alpha * unit, bias=case.model.machine.bias * unit)
+    (tmp_path / "m.h").write_bytes(
+        render(Path("m.h"), replace(case.model, machine=machine), case.scaler, case.schema)[0]
+    )
+    assert case.share_differing(run_c(case.X)[0] / unit) <= 0.005

@@ -1,5 +1,6 @@
 import pickle
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,8 @@ def test_a_table_is_predicted_whatever_output_scikit_learn_is_set_to(table, outp
 
 
 def test_an_encoder_that_disagrees_is_not_delivered(table, monkeypatch):
-    monkeypatch.setattr(table_steps, "NO_DIGIT", "^NaT$|:59:")
+    times = table_steps._times
+    monkeypatch.setattr(table_steps, "_times", lambda column: times(replace(column, fill=column.fill + 1)))
     with pytest.raises(memetic.InputError, match="does not agree"):
         table[1].to_sklearn()
 

@@ -79,7 +79,8 @@ OWN_COLUMNS = {
     "booleans with gaps": pd.array([True, False, None]),
     "integers with gaps": pd.array([1, 5, None]),
     "decimals": [Decimal("1.25"), Decimal(3), None],
-    "amounts": ["$1,234.5", "12%", "?"],
+    "amounts": [" $1,234.5 ", "12 %", "?"],
+    "padded dates": [" 02/21/2024", "03/01/2024 ", ""],
     "dates": [*DAYS.date[:2], None],
     "zoned dates": DAYS.tz_localize("Asia/Tokyo"),
     "the year 9999": np.array(["9999-12-31", "2020-01-01", "NaT"], "datetime64[us]"),
@@ -118,3 +119,9 @@ def test_what_read_csv_makes_of_a_file_is_encoded_as_the_file_is(options, last, 
     assert_encodes_alike(frame, data.schema.table)
     for rows in (frame, frame.to_numpy()[:, :3]):
         np.testing.assert_allclose(dense(table_encoder(data.schema.table).transform(rows))[:-1], data.X[:-1])
+
+
+@pytest.mark.parametrize("names", [[1, 2, 3], [400.5, 410.0, 0.5], ["a", 0, 7], list(DAYS)])
+def test_names_that_are_no_text_are_matched(names):
+    frame = pd.DataFrame(np.arange(12).reshape(4, 3) / 7, columns=names)
+    assert_encodes_alike(frame.iloc[:, ::-1], frame_features(frame, None, Roles(), None).layout)

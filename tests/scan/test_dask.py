@@ -129,6 +129,19 @@ def test_arrays_that_are_shuffled_apart_are_refused(frame):
     for X in (lazy[["u", "v"]], lazy[["u", "v"]].to_dask_array()):
         with pytest.raises(InputError, match="each repeat a Dask shuffle"):
             select_subset(X, (lazy.u > 0).to_dask_array(), **OPTIONS)
+    X, y, whole = lazy[["u", "v"]], lazy.u > 0, dd.from_pandas(frame[:600], npartitions=1)
+    backwards = whole.map_partitions(lambda part: part[::-1])
+    for pair in ((X.persist(), y), (X.optimize(), y.optimize()), (whole[["u"]], backwards.kind)):
+        with pytest.raises(InputError, match="each repeat a Dask shuffle"):
+            select_subset(*pair, **OPTIONS)
+
+
+def test_a_shuffled_frame_is_refused_where_rows_are_needed_in_memory(frame):
+    lazy = dd.from_pandas(frame[:600].assign(key=np.arange(600) % 40), npartitions=6).shuffle("key")
+    X, y = lazy[["u", "v"]], lazy.u > 0
+    for call in (memetic.MemeticSVC().fit, memetic.compare_methods, lambda *test: select_subset(X, y, test=test)):
+        with pytest.raises(InputError, match=r"compute\(\) the whole frame"):
+            call(X, y)
 
 
 class Killer(distributed.SchedulerPlugin):

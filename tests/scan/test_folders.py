@@ -42,6 +42,12 @@ def test_a_table_whose_log_says_which_rows_are_live_is_refused(
     assert f"a table in the {kind} format" in refusal_of("select", *names, "-o", tmp_path / "out")
 
 
+def test_other_metadata_makes_no_iceberg_table(rows_of, write_parts, tmp_path):
+    (tmp_path / "metadata").mkdir()
+    (tmp_path / "metadata" / "visits.metadata.json").touch()
+    assert len(find_files([str(write_parts(rows_of(30), tmp_path / "data", "csv"))])) == 3
+
+
 def write_beside(frame, folder, *columns):
     """A part for each column, which it has as `c`."""
     folder.mkdir()
@@ -92,7 +98,7 @@ def test_parts_whose_types_differ_are_one_table(mix, rows_of, selected, tmp_path
     [
         (cycling(pa.int64(), 2**60 + 1), cycling(pa.float64(), 0.5)),
         (cycling(pa.uint64(), 2**63 + 1), cycling(pa.int64(), -1)),
-        (cycling(pa.timestamp("us"), datetime(9999, 12, 31)), cycling(pa.timestamp("ns"), 0)),
+        (cycling(pa.timestamp("us"), datetime(9999, 12, 31)), cycling(pa.timestamp("ns"), 1)),
         (cycling(pa.timestamp("us"), 0), cycling(pa.timestamp("us", "UTC"), 0)),
         (levels("p"), cycling(pa.int64(), 1)),
     ],
@@ -106,6 +112,7 @@ def test_types_of_which_neither_holds_the_other_are_refused_by_column(columns, r
 def test_integer_categories_and_far_dates_outlast_a_scan(n_rows, rows_of, selected, tmp_path):
     (data := tmp_path / "data").mkdir()
     ends = np.array(["9999-12-31", "2020-01-01", "1500-06-01"], "datetime64[us]")[np.arange(n_rows) % 3]
+    ends[:300] = ends[1]  # so that the first part fits nanoseconds
     frame = rows_of(n_rows).assign(region=pd.Categorical(np.arange(n_rows) % 4 * 10), end=ends)
     for at, part in enumerate((frame[:300], frame[300:])):
         part.to_parquet(data / f"{at}.parquet", use_deprecated_int96_timestamps=True, index=False)
@@ -125,15 +132,16 @@ def write_under_keys(frame, folder, keys, **options):
 @pytest.mark.parametrize("n_rows", [600, 6000])
 @pytest.mark.parametrize("options", [{}, {"header": False}, {"sep": ";", "decimal": ","}])
 def test_the_folders_of_csv_parts_are_columns(n_rows, options, rows_of, selected, command, tmp_path):
-    frame = rows_of(n_rows).assign(w='say "a;b",\nthen', rate=np.resize([0.25, 0.75], n_rows))
+    frame = rows_of(n_rows).assign(w='say "a;b",\nthen', rate=np.resize([1.125, 2.375], n_rows))
     frame = write_under_keys(frame, tmp_path / "data", ["kind", "rate"], **options)
     selection = selected(tmp_path / "data", "--label", "kind")
     assert selection.layout.names[3:] == ("kind", "rate") and selection.feature_names[-1] == "rate"
     predicted = command("predict", tmp_path / "out", tmp_path / "data")
     assert np.mean(predicted.out.split() == frame.kind) > 0.9 and f"of {n_rows:,} labelled" in predicted.err
     reading = options | {"header": 0 if options.get("header", True) else None}
-    subset = pd.read_csv(tmp_path / "out" / "subset.csv", **reading).astype(str).to_numpy()
-    assert subset.tolist() == frame.iloc[selection.indices].astype(str).to_numpy().tolist()
+    subset = pd.read_csv(tmp_path / "out" / "subset.csv", **reading).set_axis(frame.columns, axis=1)
+    assert subset.astype({"rate": float}).to_numpy().tolist() == frame.iloc[selection.indices].to_numpy().tolist()
+    assert 1.125 <= selection.layout.columns[-1].fill <= 2.375
 
 
 @pytest.mark.parametrize("keys", [["year"], ["label", "year"]])

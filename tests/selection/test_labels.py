@@ -73,6 +73,12 @@ def test_a_stored_result_knows_its_rows_again(run, tmp_path):
 
 def test_the_estimator_takes_them(run):
     y, selection, _ = run
-    classifier = memetic.MemeticSVC(**QUICK).fit(X, y)
+    classifier = memetic.MemeticSVC(metric="f1_macro", **QUICK).fit(X, y)
+    assert classifier.score(X, y) > 0.85
     assert (classifier.classes_ == selection.classes).all()
     assert (classifier.classes_[classifier.predict_proba(X).argmax(axis=1)] == classifier.predict(X)).all()
+
+
+def test_durations_that_seldom_repeat_are_a_target_in_seconds():
+    selection = memetic.select_subset(X, pd.to_timedelta(X.a, "m"), report=False, **QUICK | {"C": 1e4})
+    assert np.mean(np.abs(selection.predict(X) - 60 * X.a)) < 60

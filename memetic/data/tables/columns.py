@@ -77,7 +77,7 @@ def learn_column(table: Table, name: str, is_categorical: bool = False, may_be_i
             raise LeftOut(IDS)
         if may_be_id and ((are_whole and names_an_id(name)) or _are_codes(table, name, known, are_whole)):
             return _text_column(name, levels_of(table, name)), "One-hot encoded, as codes"
-        return Column(name, "number", _median(known)), ""
+        return Column(name, "number", _median(known)), "Scaled by suffixes such as K and M" * bool(numbers.suffixed)
 
     flags = read_flags(table, name)
     if not flags.stray.any() and not np.isnan(flags.values).all():
@@ -166,14 +166,11 @@ def _are_codes(table: Table, name: str, known: Array, are_whole: bool) -> bool:
 
 
 def _are_numbers(numbers: Numbers, cells: pa.ChunkedArray) -> bool:
-    """Levels such as 1, 2, `2B` or `12A`, `12B` are none, and nor are `none` and `unknown` by themselves."""
+    """A few levels such as `3M`, `6M` are none, and nor are `none` and `unknown` by themselves."""
     if is_text(cells.type) and np.isnan(numbers.values).all():
         return False
-    if numbers.has_suffixes:
-        texts = Texts.of(cells)
-        has_codes = any(re.search(r"\d", texts.values[at]) for at in np.unique(texts.codes[numbers.stray]))
-        if has_codes or len(texts.values) <= _FEW_LEVELS:
-            return False
+    if numbers.are_codes or (numbers.suffixed and len(Texts.of(cells).values) <= _FEW_LEVELS):
+        return False
     return not numbers.stray.any() or _has_only_stray_words(numbers, Texts.of(cells))
 
 

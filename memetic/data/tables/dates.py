@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.tseries.api import guess_datetime_format
 
+from memetic.data.tables.text import value_type
 from memetic.data.types import Array
 
 ISO = "ISO8601"
@@ -109,6 +110,11 @@ def as_printed(text: str) -> str:
         if moment := _ISO_MOMENT.fullmatch(text):
             text = str(pd.Timestamp(text) if moment[1] else time.fromisoformat(text))
     return text.removesuffix(" 00:00:00")
+
+
+def as_ticks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Formats 1 and 2 know durations that are classes or categories by their ticks."""
+    return cells.cast(value_type(cells)).cast(pa.int64()) if pa.types.is_duration(value_type(cells)) else cells
 
 
 def typed_seconds(cells: pa.ChunkedArray) -> Array:

@@ -21,7 +21,7 @@ from memetic.data.source import Source
 from memetic.data.tables.header import find_start
 from memetic.data.tables.lines import TextLines
 from memetic.data.tables.numbers import shown_decimal_mark
-from memetic.data.tables.table import Table, TableFile, are_padded, distinct_names, gather_blocks, require_width
+from memetic.data.tables.table import Table, TableFile, are_renamed, distinct_names, gather_blocks, require_width
 from memetic.data.tables.text import tidy
 from memetic.data.types import Array
 
@@ -65,10 +65,9 @@ def read_delimited(source: Source, layout: TableLayout | None, constants: Consta
         above = sample[start.data].first_line - 1
     mark = _decimal_mark(sample[start.data :], dialect["delimiter"], layout)
     heading = (header[:2],) if header else ()
-    is_padded = are_padded(next(csv.reader(lines.within(heading), **dialect), ()))
-    traits: dict[str, Any] = {"has_header": header is not None, "decimal_mark": mark, "is_padded": is_padded}
-    given = [(tidy(key), "" if value is None else str(value)) for key, value in constants]
-    given = [(key, text) for key, text in given if layout is None or key in layout.names]
+    is_renamed = are_renamed(next(csv.reader(lines.within(heading), **dialect), ()))
+    traits: dict[str, Any] = {"has_header": header is not None, "decimal_mark": mark, "is_renamed": is_renamed}
+    given = [(tidy(key), _as_cell(value)) for key, value in constants if layout is None or tidy(key) in layout.names]
     spans, skipped = array("q"), list(titles)  # the spans are those of the latest block
 
     def blocks(n_rows: int | None) -> Iterator[Table]:
@@ -98,6 +97,12 @@ def as_lines(rows: Iterable[Iterable[str]], delimiter: Any) -> bytes:
     text = StringIO(newline="")
     csv.writer(text, delimiter="," if delimiter in (" ", "\x01") else delimiter).writerows(rows)
     return text.getvalue().encode()
+
+
+def _as_cell(value: float | str | None) -> str:
+    """Beside decimal commas, 1.125 would be over a thousand."""
+    text = "" if value is None else str(value)
+    return text + "0" * (isinstance(value, float) and text[-4:-3] == "." and "e" not in text)
 
 
 def _head(lines: TextLines) -> list[str]:

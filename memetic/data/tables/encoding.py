@@ -10,7 +10,16 @@ from scipy.sparse import csr_array
 from memetic.data.errors import InputError
 from memetic.data.labels import name_some
 from memetic.data.schema import Column, TableLayout
-from memetic.data.tables.dates import DAY, ISO, as_printed, fitting_formats, looks_like_date, parse_dates, typed_seconds
+from memetic.data.tables.dates import (
+    DAY,
+    ISO,
+    as_printed,
+    as_ticks,
+    fitting_formats,
+    looks_like_date,
+    parse_dates,
+    typed_seconds,
+)
 from memetic.data.tables.numbers import read_durations, read_flags, read_numbers
 from memetic.data.tables.table import Table, first_row
 from memetic.data.tables.text import (
@@ -156,9 +165,7 @@ def _encode_column(table: Table, column: Column, repairs: Repairs) -> tuple[Arra
 
 def _categories(table: Table, column: Column) -> Array:
     cells = table.columns[column.name]
-    if pa.types.is_duration(value_type(cells)) and column.categories[-1].isdecimal():  # format 2 stored their ticks
-        cells = cells.cast(value_type(cells)).cast(pa.int64())
-    texts = Texts.of(cells, column.verbatim)
+    texts = Texts.of(as_ticks(cells) if column.categories[-1].isdecimal() else cells, column.verbatim)
     if not column.verbatim:
         return positions_among(texts.values, column.categories, [str, category_key, as_printed])[texts.codes]
     found = positions_among(texts.values, column.categories, [str, tidy, _bare, as_printed])

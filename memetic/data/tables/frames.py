@@ -16,7 +16,7 @@ from memetic.data.schema import Column, TableLayout
 from memetic.data.tables.dates import typed_seconds
 from memetic.data.tables.encoding import align, encode
 from memetic.data.tables.learning import learn_layout
-from memetic.data.tables.table import Table, are_padded, distinct_names, with_plain_text
+from memetic.data.tables.table import Table, are_renamed, distinct_names, with_plain_text
 from memetic.data.tables.text import tidy
 from memetic.data.tables.ties import ties_of
 from memetic.data.types import Matrix
@@ -59,7 +59,7 @@ def plain_layout(frame: Any) -> TableLayout | None:
         if not np.isfinite(values).all():
             return None
         columns.append(Column(name, "flag" if is_flag else "number", float(np.median(values))))
-    return TableLayout(tuple(table.columns), None, tuple(columns), table.has_header, is_padded=table.is_padded)
+    return TableLayout(tuple(table.columns), None, tuple(columns), table.has_header, is_renamed=table.is_renamed)
 
 
 def as_table(frame: Any, layout: TableLayout | None = None) -> Table:
@@ -84,7 +84,7 @@ def as_table(frame: Any, layout: TableLayout | None = None) -> Table:
     has_header = names != list(range(len(names)))
     tidied = distinct_names(names if has_header else range(1, len(names) + 1))
     named = dict(zip(tidied, map(with_plain_text, columns), strict=True))
-    return Table(named, has_header=has_header, is_typed=True, is_padded=are_padded(names))
+    return Table(named, has_header=has_header, is_typed=True, is_renamed=has_header and are_renamed(names))
 
 
 def _later_table(frame: Any, layout: TableLayout) -> Table:

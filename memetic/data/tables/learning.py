@@ -8,10 +8,11 @@ import numpy as np
 from memetic.data.errors import InputError
 from memetic.data.labels import name_some
 from memetic.data.roles import Roles
-from memetic.data.schema import Column, TableLayout
+from memetic.data.schema import LOST_LEVELS, Column, TableLayout
 from memetic.data.tables.columns import IDS, ONE_HOT, Id, LeftOut, category_column, learn_column, levels_of
 from memetic.data.tables.ids import names_an_id, names_an_individual
 from memetic.data.tables.table import Table
+from memetic.data.tables.text import Texts
 from memetic.data.tables.ties import calendar_columns, group_codes, is_time_axis, time_column
 
 
@@ -66,7 +67,7 @@ def learn_layout(table: Table, label: str | None, roles: Roles) -> tuple[TableLa
     if not features:
         raise InputError(" ".join(["the table has no column to learn from, besides the label.", *notices]))
     names = tuple(table.columns)
-    layout = TableLayout(names, label, features, table.has_header, table.decimal_mark, group, axis, table.is_padded)
+    layout = TableLayout(names, label, features, table.has_header, table.decimal_mark, group, axis, table.is_renamed)
     return layout, notices
 
 
@@ -74,9 +75,9 @@ def _with_lost_level(table: Table, column: Column) -> Column:
     """In a frame that `pandas.read_csv` makes of this file, the gaps and the level `None` are one."""
     if table.is_typed or not {"", "None"} <= set(column.categories):
         return column
-    levels = levels_of(table, column.name)
-    counts = dict(zip(levels.values, levels.counts, strict=True))
-    return replace(column, lost="None") if counts["None"] > counts[""] else column
+    texts = Texts.of(table.columns[column.name])
+    n_none, n_lost = (texts.counts[np.isin(texts.values, each)].sum() for each in ("None", ("", *LOST_LEVELS)))
+    return replace(column, lost="None") if 2 * n_none > n_lost else column
 
 
 def _claim_to_group(table: Table, name: str) -> tuple[bool, bool, int]:

@@ -41,7 +41,13 @@ _NO_NUMBER = pa.array(sorted(NO_NUMBER))
 class Numbers:
     values: Array  # NaN where a cell is missing or stray
     stray: Array  # the rows whose cell is neither a number nor a mark for a missing one
-    has_suffixes: bool = False
+    suffixed: tuple[str, ...] = ()  # the distinct cells that a suffix has scaled
+
+    @property
+    def are_codes(self) -> bool:
+        """`12B` or `2T` is a flat, a size or bytes, unless such a cell has a fraction."""
+        large = [text for text in self.suffixed if re.search("[BT]", text)]
+        return bool(large) and not any(re.search(r"[.,]\d", text) for text in large)
 
 
 def parse_number(text: str, mark: str) -> float:
@@ -86,7 +92,8 @@ def read_numbers(table: Table, name: str) -> Numbers:
     values = parse_distinct(table, name, bare)
     for at, suffix in suffixes.items():
         values[at] = float(f"{values[at] * 10 ** POWERS[suffix]:.15g}")
-    return replace(_of_rows(values, texts, NO_NUMBER), has_suffixes=not np.isnan(values[list(suffixes)]).all())
+    suffixed = tuple(texts.values[at] for at in suffixes if not math.isnan(values[at]))
+    return replace(_of_rows(values, texts, NO_NUMBER), suffixed=suffixed)
 
 
 def read_durations(table: Table, name: str) -> Numbers:

@@ -1,7 +1,7 @@
 """Parquet files."""
 
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from memetic.data.errors import InputError, NoRows
 from memetic.data.formats import WHOLE, Piece
 from memetic.data.source import Source
 from memetic.data.tables.ids import names_a_stored_index
-from memetic.data.tables.table import Table, TableFile, are_padded, distinct_names, with_plain_text
+from memetic.data.tables.table import Table, TableFile, are_renamed, distinct_names, with_plain_text
 from memetic.data.types import Array
 
 _BUFFER = 1 << 16  # bytes for each column, in the place of its whole row group
@@ -50,10 +50,10 @@ def stored_blocks(source: Source, n_rows: int | None, piece: Piece) -> Iterator[
         if n_rows is None:
             yield read_whole(file), None
             return
-        groups, categorical = piece.row_groups or range(file.num_row_groups), _categorical(file)
+        groups, restored = piece.row_groups or range(file.num_row_groups), _as_written(file)
         passed = sum(file.metadata.row_group(at).num_rows for at in range(groups.start))
         for batch in file.iter_batches(n_rows, list(groups), use_threads=False):
-            stored = _with_categories(pa.Table.from_batches([batch]), categorical)
+            stored = restored(pa.Table.from_batches([batch]))
             for name, value in piece.constants:
                 if name not in stored.column_names:
                     stored = stored.append_column(name, pa.repeat(value, len(batch)))
@@ -61,7 +61,7 @@ def stored_blocks(source: Source, n_rows: int | None, piece: Piece) -> Iterator[
 
 
 def read_whole(file: pq.ParquetFile) -> pa.Table:
-    return _with_categories(file.read(use_threads=False), _categorical(file))
+    return _as_written(file)(file.read(use_threads=False))
 
 
 def take_rows(stored: pa.Table, rows: Array) -> pa.Table:
@@ -73,22 +73,25 @@ def take_rows(stored: pa.Table, rows: Array) -> pa.Table:
     return taken
 
 
-def _categorical(file: pq.ParquetFile) -> set[str]:
-    """The columns that were written as categories. Arrow reads only those of text as such."""
+def _as_written(file: pq.ParquetFile) -> Callable[[pa.Table], pa.Table]:
+    """Arrow reads only categories of text as such. INT96 timestamps are in nanoseconds where those reach."""
     described = (file.schema_arrow.pandas_metadata or {}).get("columns", [])
-    names = {each.get("field_name", each["name"]) for each in described if each["pandas_type"] == "categorical"}
+    categorical = {each.get("field_name") for each in described if each["pandas_type"] == "categorical"}
     if written := (file.metadata.metadata or {}).get(b"ARROW:schema"):
-        names |= {
-            f.name for f in pa.ipc.read_schema(pa.py_buffer(b64decode(written))) if pa.types.is_dictionary(f.type)
-        }
-    return names
+        fields = pa.ipc.read_schema(pa.py_buffer(b64decode(written)))
+        categorical |= {field.name for field in fields if pa.types.is_dictionary(field.type)}
+    int96 = {column.path for column in file.schema if column.physical_type == "INT96"}
 
+    def restored(stored: pa.Table) -> pa.Table:
+        for at, field in enumerate(stored.schema):
+            if field.name in categorical and pa.types.is_primitive(field.type) and not pa.types.is_null(field.type):
+                stored = stored.set_column(at, field.name, stored[at].dictionary_encode())
+            elif field.name in int96:
+                with suppress(pa.ArrowInvalid):
+                    stored = stored.set_column(at, field.name, stored[at].cast(pa.timestamp("ns", field.type.tz)))
+        return stored
 
-def _with_categories(stored: pa.Table, names: set[str]) -> pa.Table:
-    for at, field in enumerate(stored.schema):
-        if field.name in names and pa.types.is_primitive(field.type) and not pa.types.is_null(field.type):
-            stored = stored.set_column(at, field.name, stored.column(at).dictionary_encode())
-    return stored
+    return restored
 
 
 def _as_table(stored: pa.Table, rows: Array | None) -> Table:
@@ -98,7 +101,7 @@ def _as_table(stored: pa.Table, rows: Array | None) -> Table:
     order = sorted(range(stored.num_columns), key=lambda at: stored.field(at).name not in index)
     kept = stored.select([at for at in order if not stored.field(at).name.startswith("__index_level_")])
     columns = dict(zip(distinct_names(kept.column_names), map(with_plain_text, kept.columns), strict=True))
-    return Table(columns, rows=rows, is_typed=True, is_padded=are_padded(kept.column_names))
+    return Table(columns, rows=rows, is_typed=True, is_renamed=are_renamed(kept.column_names))
 
 
 @contextmanager

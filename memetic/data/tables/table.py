@@ -36,7 +36,7 @@ class Table:
     last_lines: Array | None = None  # on which each row ends, where it may span several
     origin: Callable[[int], str] | None = None  # says where a row stands, if it was copied from another file
     keys: tuple[str, ...] = ()  # the last columns of a text file, if they are from folders such as year=2024
-    is_padded: bool = False  # as in `TableLayout`
+    is_renamed: bool = False  # as in `TableLayout`
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
@@ -111,8 +111,8 @@ def distinct_names(written: Sequence[object]) -> list[str]:
     return list(names)
 
 
-def are_padded(written: Iterable[object]) -> bool:
-    return any(isinstance(name, str) and name != tidy(name) for name in written)
+def are_renamed(written: Iterable[object]) -> bool:
+    return any(name != tidy(str(name)) for name in written)
 
 
 def require_width(width: int) -> None:

@@ -1,7 +1,7 @@
 """The label column of a table."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ from memetic.data.errors import InputError, UnknownLabels
 from memetic.data.labels import MULTILABEL, find_classes, name_some, narrow_numbers
 from memetic.data.quantities import may_be_quantity
 from memetic.data.schema import Label, Schema
-from memetic.data.tables.dates import are_durations
+from memetic.data.tables.dates import are_durations, as_printed, as_ticks
 from memetic.data.tables.numbers import Numbers, is_numeric, parse_distinct, read_durations, read_numbers
 from memetic.data.tables.table import Table, first_row, is_text
 from memetic.data.tables.text import MISSING, NO_NUMBER, Texts, comparable, is_mark, positions_among, tidy
@@ -39,7 +39,7 @@ def may_be_target_of_regression(table: Table, name: str) -> bool:
         return False
     numbers = _quantities(table, name)
     values = numbers.values[np.isfinite(numbers.values)]
-    if numbers.stray.sum() >= STRAY_SHARE * len(values) or not may_be_quantity(values):
+    if numbers.are_codes or numbers.stray.sum() >= STRAY_SHARE * len(values) or not may_be_quantity(values):
         return False
     return (
         table.is_typed
@@ -102,9 +102,11 @@ def match_target(table: Table, name: str, schema: Schema) -> Target:
         if fault:
             raise UnknownLabels(fault)
         return target
+    if not isinstance(schema.classes[0], str):
+        table = replace(table, columns={name: as_ticks(table.columns[name])})
     texts = _texts(table, name)
     tidied = Texts(list(map(tidy, texts.values)), texts.codes)
-    codes = positions_among(texts.values, list(map(str, schema.classes)), [str, tidy, lambda t: comparable(tidy(t))])
+    codes = positions_among(texts.values, list(map(str, schema.classes)), [str, tidy, _loosely])
     by_value = {label: at for at, label in enumerate(schema.classes)}
     codes = np.where(codes >= 0, codes, [by_value.get(number, -1) for number in parse_distinct(table, name, tidied)])
     # Beside a class `Null`, `null` is still a gap.
@@ -117,6 +119,10 @@ def match_target(table: Table, name: str, schema: Schema) -> Target:
     return Target(codes >= 0, np.array(schema.classes)[codes[codes >= 0]], schema.classes, schema.spellings)
 
 
+def _loosely(text: str) -> str:
+    return comparable(as_printed(tidy(text)))
+
+
 def _quantities(table: Table, name: str) -> Numbers:
     """A mark such as `***` is a gap, as it is in a feature. A word may be a class, so it stays stray."""
     numbers = read_numbers(table, name)
@@ -124,7 +130,7 @@ def _quantities(table: Table, name: str) -> Numbers:
         return numbers
     texts = Texts.of(table.columns[name])
     numbers = read_durations(table, name) if are_durations(texts.values) else numbers
-    return Numbers(numbers.values, numbers.stray & ~np.array(list(map(is_mark, texts.values)))[texts.codes])
+    return replace(numbers, stray=numbers.stray & ~np.array(list(map(is_mark, texts.values)))[texts.codes])
 
 
 def _texts(table: Table, name: str) -> Texts:

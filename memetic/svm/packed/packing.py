@@ -18,6 +18,7 @@ from memetic.svm.packed.stream import Stream, chained
 
 LEVEL_BITS = 32
 MOST_LEVELS = 256
+WIDEST = 1e20  # a noise beyond this, or under its inverse, comes with numbers that a float cannot hold
 FINEST = 2.0**-20  # of the largest number, for a step that floats still resolve
 
 
@@ -82,7 +83,7 @@ class Packer:
     def pack(self, noise: float) -> Packing:
         """Each number gets an equal part of the variance `noise**2`, which takes the fewest bits in all."""
         exact, entries, sensitivity = self.exact, self._entries, self.sensitivity
-        real = np.float32 if sensitivity.to_float32 < noise / 2 else np.float64
+        real = np.float32 if sensitivity.to_float32 < noise / 2 and 1 / WIDEST < noise < WIDEST else np.float64
         n_alpha, finest = exact.weights.nnz + 1, FINEST if real is np.float32 else 1 / LARGEST
         part = noise / np.sqrt(n_alpha + entries.nnz)
         step = _step(entries.data, part * np.sqrt(entries.nnz) / sensitivity.to_entries, finest)

@@ -131,11 +131,23 @@ def test_a_large_table_of_many_categories_is_sparse(read, monkeypatch):
 
 @pytest.mark.parametrize(
     ("cell", "value"),
-    [("221.74K", 221_740), ("1.11M", 1_110_000), ("$2B", 2e9), ("-1.5k", -1500), ("(0.3T)", -3e11), ("1,250K", 1.25e6)],
+    [
+        ("221.74K", 221_740),
+        ("1.11M", 1_110_000),
+        ("$2.0B", 2e9),
+        ("-1.5k", -1500),
+        ("(0.3T)", -3e11),
+        ("1,250K", 1.25e6),
+    ],
 )
 def test_a_suffix_scales_its_number(read, cell, value):
     data = read(table([cell, *NUMBERS]), "train")
     assert data.X[0, 0] == read(table([cell]), schema=data.schema).X[0, 0] == value
+
+
+@pytest.mark.parametrize("others", [["7", "12"], ["1.2K", "3M"], ["14A", "2C"]])
+def test_whole_numbers_before_a_b_are_codes(read, others):
+    assert read(table([*(f"{at}B" for at in range(15)), *others] * 3)).schema.table.columns[0].kind == "category"
 
 
 def test_a_suffix_means_nothing_in_a_header_a_class_or_a_few_levels(read):

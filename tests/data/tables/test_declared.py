@@ -148,11 +148,21 @@ def test_categories_of_durations_are_matched_in_any_unit(read):
         ]
 
 
-@pytest.mark.parametrize("n_gaps", [0, 2])
-def test_the_level_that_read_csv_turns_into_a_gap_is_found_again(read, n_gaps):
-    text = "veneer,y\n" + "None,a\nStone,b\n" * 5 + ",b\n" * n_gaps
+@pytest.mark.parametrize("gaps", ["", ",b\n" * 2, "?,b\n" * 9])
+def test_the_level_that_read_csv_turns_into_a_gap_is_found_again(read, gaps):
+    text = "veneer,y\n" + "None,a\nStone,b\n" * 5 + gaps
     data = read(text)
     layout = Schema.from_json(data.schema.to_json()).table
     assert (encode_frame(pd.read_csv(io.StringIO(text)), layout)[:10] == data.X[:10]).all()
     for frame in (pd.read_csv(io.StringIO(text), keep_default_na=False), pl.read_csv(text.encode())):
         assert (encode_frame(frame, layout) == data.X).all()
+
+
+def test_what_format_2_made_of_sparks_timestamps_and_of_durations_as_classes_still_holds(read):
+    moments = pa.array(1_700_000_000_000_000_000 + 123_457_000 * np.arange(50) ** 2, pa.timestamp("ns"))
+    table, file = pa.table({"at": moments, "y": pa.array([1, 2] * 25, pa.duration("s"))}), io.BytesIO()
+    pq.write_table(table, file, use_deprecated_int96_timestamps=True)
+    schema = read(file.getvalue(), "train", split="random").schema
+    data = read(file.getvalue(), schema=replace(schema, classes=(1, 2), spellings=()))
+    assert data.X[:, 0].tolist() == (moments.cast(pa.int64()).to_numpy() / 1e9).tolist()
+    assert data.y.tolist() == [1, 2] * 25
