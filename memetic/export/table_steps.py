@@ -94,14 +94,16 @@ def _categories(column: Column) -> Pipeline:
     folded = {text: at for text, at in places.items() if comparable(text.upper()) == comparable(text.lower())}
     gaps = dict.fromkeys(MISSING, places[""]) if "" in places else {}
     tidying: list[Callable[[str], str]] = [*TIDYING, partial(unicodedata.normalize, "NFKC")]
-    lookups = make_union(
-        _lookup([], narrow | places),
-        _lookup(_each(*tidying), places),
-        _lookup(_each(*tidying, str.casefold), gaps | folded),
-        _lookup(_each(methodcaller("removesuffix", " 00:00:00")), printed),
-        _lookup([*_each(*tidying), call(pd.to_numeric, errors="coerce"), _method("astype", float)], places),
-    )
-    texts = [*_cells(), _method("fillna", column.pandas_gap), *_each(str)]
+    spellings: list[tuple[Any, dict[str, int], object]] = [  # each with whether it can find more than the others
+        ([], narrow | places, column.verbatim or narrow),
+        (tidying, places, column.verbatim or folded != places),
+        ([*tidying, str.casefold], gaps | folded, True),
+        ([methodcaller("removesuffix", " 00:00:00")], printed, any(text[:1].isdigit() for text in places)),
+        ([partial(pd.to_numeric, errors="coerce"), float], places, len(numbers)),
+    ]
+    lookups = make_union(*(_lookup(_each(*steps), known) for steps, known, is_needed in spellings if is_needed))
+    # As a categorical series, each distinct text is respelled once.
+    texts = [*_cells(), _method("fillna", column.pandas_gap), _method("astype", str), _method("astype", "category")]
     first = [call(pd.DataFrame), _method("bfill", axis=1), _method("take", [0], axis=1), call(np.asarray)]
     one_hot = OneHotEncoder(categories=[np.arange(float(len(places)))], handle_unknown="ignore")
     return make_pipeline(*texts, lookups, *first, one_hot)
