@@ -48,14 +48,21 @@ def test_under_time_the_latest_rows_judge_and_the_model_holds_in_future():
     assert selection.report.model.accuracy == pytest.approx(accuracy, abs=0.1)
 
 
+def ground(is_new, seed):
+    """A square with its upper half true. New rows lie beside it in two small patches, where the rule is reversed."""
+    rng = np.random.default_rng(seed)
+    X = rng.random((len(is_new), 2))
+    y = X[:, 1] > 0.5
+    patches = np.where(y[:, None], [1.5, 0.2], [1.5, 0.8]) + 0.05 * rng.normal(size=X.shape)
+    return np.where(is_new[:, None], patches, X), y
+
+
 @pytest.mark.parametrize("options", [{}, {"max_size": 40}], ids=["tolerance", "ceiling"])
 def test_the_latest_rows_are_learned_from_once_they_have_given_the_scores(options):
-    rng = np.random.default_rng(0)
-    X = rng.random((4000, 2))
-    X[3600:, 0] += rng.integers(2, size=400)  # new ground, where the rule is reversed
-    y = (X[:, 1] > 0.5) != (X[:, 0] > 1)
-    selection = select_subset(X[:3900], y[:3900], times=np.arange(3900), random_state=0, n_jobs=1, **options)
-    assert selection.report.model.accuracy < 0.72 < 0.76 < np.mean(selection.predict(X[3900:]) == y[3900:])
+    times = np.arange(4000)
+    (X, y), (X_new, y_new) = ground((times >= 3600) & (times % 4 > 0), 0), ground(times % 4 > 0, 1)
+    selection = select_subset(X, y, times=times, random_state=0, n_jobs=1, **options)
+    assert selection.report.model.accuracy < 0.72 < 0.9 < np.mean(selection.predict(X_new) == y_new)
     assert not len(selection.held_out) and selection.update is None
     assert np.array_equal(selection.chosen_point.indices, selection.indices)
 
