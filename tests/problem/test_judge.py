@@ -49,7 +49,7 @@ def judge_of(problem_of, reference_for):
         rng = np.random.default_rng(0)
         X, labels = make_blobs(n_rows, centers=distance * np.eye(n_classes) / np.sqrt(2), random_state=0)
         labels = (labels + (rng.random(n_rows) < flipped) * rng.integers(1, n_classes, n_rows)) % n_classes
-        return Judge(reference_for(problem_of(X / 3, labels, aside=n_rows // 2)))
+        return Judge(reference_for(problem_of(X / 3, labels, aside=n_rows - min(1500, n_rows // 2))))
 
     return made
 
@@ -61,7 +61,7 @@ def test_the_default_tolerance_is_less_where_the_full_svm_hardly_errs(judge_of):
 @pytest.mark.parametrize("n_classes", [2, 4])
 @pytest.mark.parametrize("flipped", [0.1, 0.25])
 def test_random_errors_are_estimated_with_caution(judge_of, flipped, n_classes):
-    assert flipped / 2 < judge_of(flipped, n_classes).label_noise < flipped + 0.03
+    assert flipped / 2 < judge_of(flipped, n_classes, n_rows=30_000).label_noise < flipped + 0.03
 
 
 @pytest.mark.parametrize("distance", [0, 2.5, 6.0])
