@@ -14,7 +14,7 @@ from memetic import InputError, select_subset
 from memetic.problem import deadline as deadline_module
 from memetic.selection import run as run_module
 
-X, y = make_blobs(2100, centers=[[0, 0], [2.5, 0], [1.2, 2.2]], random_state=0)
+X, y = make_blobs(2100, centers=[[0, 0], [2.5, 0], [1.2, 2.2]], cluster_std=0.6, random_state=0)
 PHASES = ("prepare", "tune", "reference", "search", "rejoin", "finish", "refit", "report", "suspects")
 METHODS = ("guided", "pca2ma", "masvm", "gasvm")
 
