@@ -40,9 +40,13 @@ def test_an_operator_that_is_the_whole_recipe_decides_the_rows():
         sure = view.available[view.full_margins(view.available) > 0.5]
         return np.append(view.rows, sure[np.argsort(view.margins(sure))[:3]])
 
+    rows = np.random.default_rng(0).random((600, 2))
+    labels = np.floor(3 * rows).sum(axis=1) % 2  # a chequerboard, which the founders' few rows cannot draw
+
     def search(operator):
-        method = Method(guided=True, without=["educate", "condense"], operators=[operator], stop=after(8))
-        return select(method, max_size=30).history[-1]["error"]
+        method = Method(guided=True, without=["educate", "condense"], operators=[operator], stop=after(16))
+        options = {"max_size": 600, "report": False, "scale": "standard", "random_state": 0}
+        return select_subset(rows, labels, method=method, **options).history[-1]["error"]
 
     assert search(add_errors) < search(lambda view: view.rows[:0])
 
