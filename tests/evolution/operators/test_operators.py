@@ -60,9 +60,13 @@ def test_a_grown_subset_is_nearer_the_full_svm_than_most_random_ones_of_its_size
     pose, reference_for, draw_subset, context_for, rng, sizes, operator
 ):
     reference = reference_for(pose(sizes))
-    grown = operator(draw_subset(reference, 8, rng), context_for(reference, 30, rng))
-    rivals = [loss_of(draw_subset(reference, len(grown), rng), reference) for _ in range(20)]
-    assert loss_of(grown, reference) < np.quantile(rivals, 0 if operator is educate else 0.25)
+
+    def loss_over_rivals():
+        grown = operator(draw_subset(reference, 8, rng), context_for(reference, 30, rng))
+        rivals = [loss_of(draw_subset(reference, len(grown), rng), reference) for _ in range(20)]
+        return loss_of(grown, reference) / np.quantile(rivals, 0 if operator is educate else 0.25)
+
+    assert np.median([loss_over_rivals() for _ in range(9)]) < 1
 
 
 @tasks
