@@ -7,10 +7,10 @@ from scipy import sparse
 def documents():
     """Return sparse rows of words for some topics, which only the first 20 words tell apart."""
 
-    def written(topics, n_words=1500):
+    def written(topics, n_words=1500, share=0.4):
         rng = np.random.default_rng(0)
         words = rng.random((len(topics), n_words)) < 0.02
-        words[:, :20] = rng.random((len(topics), 20)) < 0.4 * (np.arange(20) % 2 == topics[:, None])
+        words[:, :20] = rng.random((len(topics), 20)) < share * (np.arange(20) % 2 == topics[:, None])
         return sparse.csr_array(words.astype(float)), topics
 
     return written

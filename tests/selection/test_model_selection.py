@@ -27,7 +27,9 @@ def test_given_settings_are_kept_to_the_last_digit_all_along_the_frontier(given,
 
 @pytest.mark.parametrize(("given", "kernel"), [({}, "linear"), ({"kernel": "rbf"}, "rbf"), ({"gamma": 0.01}, "rbf")])
 def test_wide_text_gets_the_linear_kernel_unless_the_user_implies_another(documents, given, kernel):
-    assert select(*documents(np.arange(200) % 2), **given).svc_params["kernel"] == kernel
+    X, topics = documents(np.arange(600) % 2, share=0.7)
+    y = topics ^ (np.arange(600) % 9 == 0)  # with no wrong labels, both kernels are perfect and chance decides
+    assert select(X, y, **given).svc_params["kernel"] == kernel
 
 
 def test_useless_columns_are_muted():
