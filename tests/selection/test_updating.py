@@ -113,7 +113,8 @@ def test_another_ceiling_is_searched_for_under_the_stored_settings(earlier):
 def test_a_regression_on_a_frame_takes_in_a_new_category_and_keeps_its_groups_whole():
     rng = np.random.default_rng(0)
     kind = np.r_[rng.choice(["b", "c"], OLD), rng.choice(["a", "b", "c"], 250)]
-    frame = pd.DataFrame({"kind": kind, "x": X[:, 0], "ward": rng.integers(100, size=len(Y))})
+    wards = np.r_[rng.permutation(OLD), rng.permutation(250)] % 250  # each grows by a tenth, as the held-out rows do
+    frame = pd.DataFrame({"kind": kind, "x": X[:, 0], "ward": wards})
     y = np.sin(2 * X[:, 0]) + (kind == "c") - 2 * (kind == "a") + rng.normal(0, 0.1, len(Y))
     earlier = select(frame[:OLD], y[:OLD], groups="ward", max_size=30, random_state=0)
     updated = select(frame, y, start=earlier)
