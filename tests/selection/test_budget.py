@@ -13,8 +13,8 @@ OPTIONS = {"gamma": 0.5, "scale": "standard", "random_state": 0, "report": False
 
 
 def test_the_export_fits_the_budget_and_a_larger_one_buys_more_rows(tmp_path):
-    small, large = (select_subset(X, y, max_bytes=budget, **OPTIONS) for budget in (3000, 4500))
-    assert small.export(tmp_path / "small.h").n_bytes <= 3000 < large.export(tmp_path / "large.h").n_bytes <= 4500
+    small, large = (select_subset(X, y, max_bytes=budget, **OPTIONS) for budget in (2000, 4500))
+    assert small.export(tmp_path / "small.h").n_bytes <= 2000 < large.export(tmp_path / "large.h").n_bytes <= 4500
     assert len(small.indices) < len(large.indices)
     assert (large.predict(X) == y).mean() + 0.002 > (small.predict(X) == y).mean() > 0.95
 
