@@ -166,8 +166,10 @@ def test_an_unfit_metric_is_refused_before_the_search(metric, cause):
 def test_a_comparison_is_decided_by_the_metric_and_its_rivals_get_the_same_class_weights():
     words, keywords = np.array(["no", "yes"]), {"max_size": 20, "repeats": 1, "random_state": 0, "n_jobs": 1}
     data = {"X": TRAIN[0], "y": words[TRAIN[1]], "test": (TEST[0], words[TEST[1]])}
-    comparison = compare_methods(**data, methods=["guided", "linear"], metric="f1", **keywords)
+    comparison = compare_methods(**data, methods=["guided", "linear"], metric="f1", **keywords | {"repeats": 3})
     assert comparison.score == "metric" and "metric" in comparison.fields
-    assert [comparison.values(name, "metric")[0] for name in comparison.methods] == pytest.approx([0.38] * 2, abs=0.04)
+    best = max(f1_score(TEST[1], TEST[0].sum(axis=1) > border) for border in np.arange(1, 3, 0.25))
+    medians = [np.median(comparison.values(name, "metric")) for name in comparison.methods]
+    assert medians == pytest.approx([best] * 2, abs=0.04)
     losses = compare_methods(*curve(300, 0), methods=["guided"], metric=mean_absolute_error, **keywords)
     assert losses.values("guided", "metric") == pytest.approx(-losses.values("guided", "mae"))
