@@ -106,8 +106,11 @@ def test_s_3_takes_a_few_whole_numbers_as_a_quantity_and_p_is_kept(command, writ
 
 
 def test_compare_runs_the_rivals_that_can_regress(command, refusal_of, tmp_path):
-    houses(500, 0).to_csv(data := tmp_path / "houses.csv", index=False)
-    done = command("compare", data, "-o", tmp_path / "out", "--methods", "all", "--repeats", "1", *FLAGS)
+    table = houses(500, 0)  # at a price that the linear rival can follow too, and a size that random rows can
+    table["price"] = 1500 * table.area + 5e4 * (table.town == "Rye") + np.random.default_rng(1).normal(0, 5e3, 500)
+    table.to_csv(data := tmp_path / "houses.csv", index=False)
+    flags = ["--methods", "all", "--repeats", "1", "--sizes", "40", "--jobs", "1"]
+    done = command("compare", data, "-o", tmp_path / "out", *flags)
     results = pd.read_csv(tmp_path / "out" / "results.csv", index_col="method")
     assert {"guided", "random", "nystroem", "full", "forest"} <= set(results.index)
     assert results.r2.min() > 0.95 and "accuracy" not in results and "test R²" in done.out
