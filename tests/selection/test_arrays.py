@@ -16,7 +16,8 @@ from memetic import InputError, MemeticSelector, select_subset, take_point
 X, y = make_moons(500, noise=0.2, random_state=0)
 X_new, y_new = make_moons(1000, noise=0.2, random_state=1)
 X_large, y_large = make_moons(2400, noise=0.25, random_state=2)  # enough for rows to be held out, and for workers
-X_three, y_three = make_blobs(600, centers=[[0, 0], [2.5, 0], [1.2, 2.2]], random_state=0)
+CENTRES = [[0, 0], [2.5, 0], [1.2, 2.2]]
+X_three, y_three = make_blobs(600, centers=CENTRES, random_state=0)
 
 
 def select(X, y, **options):
@@ -242,13 +243,15 @@ def test_sample_weights_follow_their_rows_and_weigh_the_fitness():
 
 
 def test_class_weights_have_the_effect_that_they_have_in_svc():
-    settings = {"C": 1.0, "gamma": 0.3, "class_weight": {0: 1, 1: 50, 2: 0.2}}
-    selection = select(X_three, y_three, max_size=60, scale="none", refit=False, **settings)
+    rows, labels = make_blobs(12_000, centers=CENTRES, random_state=0)
+    training, (X_test, y_test) = (rows[:3000], labels[:3000]), (rows[3000:], labels[3000:])
+    settings = {"C": 1.0, "gamma": 0.3, "class_weight": {0: 1, 1: 50, 2: 0.05}}
+    selection = select(*training, max_size=60, scale="none", refit=False, **settings)
     assert selection.svc_params["class_weight"] == settings["class_weight"]
-    assert_keeps_the_promise(selection, X_three, y_three)
-    predicted, weights = selection.predict(X_three), np.array([1, 50, 0.2])[y_three]
-    full = SVC(**settings).fit(X_three, y_three).score(X_three, y_three, weights)
-    assert np.average(predicted == y_three, weights=weights) > full - 0.005
+    assert_keeps_the_promise(selection, *training)
+    predicted, weights = selection.predict(X_test), np.array([1, 50, 0.05])[y_test]
+    full = SVC(**settings).fit(*training).score(X_test, y_test, weights)
+    assert np.average(predicted == y_test, weights=weights) > full - 0.005
     assert np.sum(predicted == 1) > np.sum(predicted == 0) > np.sum(predicted == 2)
 
 
