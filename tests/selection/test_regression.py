@@ -12,7 +12,7 @@ from memetic import InputError, load, select_subset, take_point
 from memetic.report import plots
 from memetic.selection import run
 
-QUICK = {"max_size": 40, "report": False, "random_state": 0, "n_jobs": 1}
+QUICK = {"max_size": 80, "report": False, "random_state": 0, "n_jobs": 1}
 
 
 def waves(n_rows, seed=0):
@@ -32,13 +32,20 @@ def stock_r2(selection, X, y):
 
 
 def coverage(selection, share):
-    low, high = selection.predict_interval(X_new, share).T
-    return np.mean((low <= y_new) & (y_new <= high))
+    X, y = waves(20_000, 1)
+    low, high = selection.predict_interval(X, share).T
+    return np.mean((low <= y) & (y <= high))
 
 
 @pytest.fixture(scope="module")
 def selection():
     return select_subset(*waves(3000), tolerance=1, random_state=0, n_jobs=1)
+
+
+@pytest.fixture(scope="module")
+def plentiful():
+    """With so many validation rows, chance moves an interval's share by less than a point."""
+    return select_subset(*waves(15_000), C=3, gamma=0.3, epsilon=0.3, **QUICK)
 
 
 def test_a_stock_svr_on_a_few_rows_is_as_good_as_reported(selection):
@@ -49,8 +56,8 @@ def test_a_stock_svr_on_a_few_rows_is_as_good_as_reported(selection):
 
 
 @pytest.mark.parametrize("share", [0.5, 0.9])
-def test_intervals_hold_their_share_of_unseen_targets(selection, share):
-    assert coverage(selection, share) == pytest.approx(share, abs=0.04)
+def test_intervals_hold_their_share_of_unseen_targets(plentiful, share):
+    assert coverage(plentiful, share) == pytest.approx(share, abs=0.04)
 
 
 def test_intervals_widen_where_the_errors_grow():
@@ -150,9 +157,9 @@ def test_its_plots_show_the_unseen_rows(selection):
         assert selection.report.n_rows in drawn
 
 
-def test_a_smaller_point_of_the_frontier_has_intervals_of_its_own(selection):
-    smaller = take_point(selection, *waves(3000), max_size=len(selection.frontier[0].indices))
-    assert len(smaller.indices) < len(selection.indices)
+def test_a_smaller_point_of_the_frontier_has_intervals_of_its_own(plentiful):
+    smaller = take_point(plentiful, *waves(15_000), max_size=len(plentiful.frontier[0].indices))
+    assert len(smaller.indices) < len(plentiful.indices)
     assert coverage(smaller, 0.9) == pytest.approx(0.9, abs=0.04)
 
 
