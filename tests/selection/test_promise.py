@@ -105,13 +105,13 @@ def test_a_stand_in_is_named_until_it_is_verified(data, monkeypatch):
 )
 def test_probabilities_are_true_whatever_is_protected(options):
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(8000, 2))
+    X = rng.normal(size=(24_000, 2))
     truth = 1 / (1 + np.exp(2.5 - 2 * X[:, 0]))
-    y = (rng.random(8000) < truth).astype(int)
-    selection = select_subset(X[:3000], y[:3000], gamma=0.05, report=False, random_state=0, n_jobs=1, **options)
-    chances = selection.predict_proba(X[3000:])[:, 1]
-    assert chances.mean() == pytest.approx(truth.mean(), abs=0.025)
-    assert np.abs(chances - truth[3000:]).mean() < 0.05
+    y = (rng.random(24_000) < truth).astype(int)
+    selection = select_subset(X[::2], y[::2], gamma=0.05, report=False, random_state=0, n_jobs=1, **options)
+    chances = selection.predict_proba(X[1::2])[:, 1]
+    assert chances.mean() == pytest.approx(truth[1::2].mean(), abs=0.025)
+    assert np.abs(chances - truth[1::2]).mean() < 0.05
 
 
 def test_the_balanced_metric_serves_a_rare_class():
