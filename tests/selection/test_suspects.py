@@ -54,5 +54,9 @@ def test_past_the_deadline_only_the_first_chunk_is_examined(selection, in_chunks
 
 def test_the_share_of_wrong_labels_is_told_and_the_model_is_not_misled(selection, mislabelled):
     X, truth, _ = mislabelled
-    assert selection.label_noise == pytest.approx(0.15, abs=0.05)
     assert np.mean(selection.predict(X) == NAMES[truth]) > 0.96
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(15_000, 2))  # the share is counted on one row in sixteen
+    y = ((X**2).sum(axis=1) > 1.4) ^ (rng.random(len(X)) < 0.15)
+    larger = select_subset(X, y, max_size=30, C=1, gamma=0.5, report=False, random_state=0, n_jobs=1)
+    assert larger.label_noise == pytest.approx(0.15, abs=0.05)
