@@ -34,8 +34,8 @@ def test_testing_and_tuning_keep_groups_and_times_whole(rng, tie):
 
 @pytest.mark.parametrize(("tie", "split"), [("groups", "group"), ("times", "time")])
 def test_a_comparison_does_not_reward_knowing_the_group(rng, tie, split):
-    keys = np.arange(600) // 5
-    X, y = rng.normal(size=(120, 8))[keys] + 0.4 * rng.normal(size=(600, 8)), rng.integers(2, size=120)[keys]
+    keys = np.arange(2000) // 5
+    X, y = rng.normal(size=(400, 8))[keys] + 0.3 * rng.normal(size=(2000, 8)), rng.integers(2, size=400)[keys]
     comparison = compare_methods(
         X, y, methods=["guided", "full"], max_size=10, repeats=1, random_state=0, n_jobs=1, **{tie: keys}
     )
