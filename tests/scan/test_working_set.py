@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from memetic import select_subset
 from memetic.data.roles import Roles
 from memetic.scan.file_parts import open_parts
 from memetic.scan.files import Files
@@ -18,9 +19,15 @@ def blocks_of(labels, size):
         yield RawBlock(rows[:, None], partial(np.unique, labels[rows], return_inverse=True), None)
 
 
-def scanned(folder):
+def linear_pilot(X, y):
+    """Free of the search's luck: the few errors of a subset may pass for noise, and widen the band manyfold."""
+    pilot = select_subset(X, y, kernel="linear", C=100, tolerance=0, report=False, random_state=0, n_jobs=1)
+    return pilot.scaler, pilot.model
+
+
+def scanned(folder, train=None):
     files = Files(open_parts(find_files([str(folder)]), Roles()))
-    return files.dataset(scan(files, 0, partial(train_pilot, 0, 1), verify=False), Roles())
+    return files.dataset(scan(files, 0, train or partial(train_pilot, 0, 1), verify=False), Roles())
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +65,10 @@ def test_a_rare_class_at_the_end_of_the_last_file_is_drawn_whole(drawn):
     assert drawn.stands_for[drawn.y == "rare"].tolist() == [1] * 30
 
 
-def test_rows_near_the_border_are_favoured_and_their_weights_undo_that(drawn):
+def test_rows_near_the_border_are_favoured_and_their_weights_undo_that(rows_of, write_parts, tmp_path, monkeypatch):
+    monkeypatch.setattr("memetic.scan.working_set.PILOT_ROWS", 6000)
+    monkeypatch.setattr("memetic.scan.working_set.WORKING_ROWS", 10_000)
+    drawn = scanned(write_parts(rows_of(200_000), tmp_path / "data", "parquet"), linear_pilot)
     is_near, share = np.abs(drawn.X[:, 0] + drawn.X[:, 1]) < 0.1, 0.0564
     assert is_near.mean() > 3 * share
     assert np.average(is_near, weights=drawn.stands_for) == pytest.approx(share, abs=0.012)
