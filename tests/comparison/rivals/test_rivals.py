@@ -1,5 +1,7 @@
 from dataclasses import replace
 from functools import partial
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,12 +10,18 @@ from scipy import sparse
 from memetic import InputError
 from memetic.comparison.entry import Unaffordable, scores_of
 from memetic.comparison.repeat import SIZED_RIVALS
-from memetic.comparison.rivals import full, learners
+from memetic.comparison.rivals import full, learners, sampled
 from memetic.comparison.rivals.geometric import nearest_enemy_rows
 from memetic.comparison.rivals.sampled import best_random_rows, random_rows, selected_rows
 from memetic.comparison.training import Training
 
-RIVALS = SIZED_RIVALS | {"best-random": partial(best_random_rows, seconds=0.05)}
+RIVALS = SIZED_RIVALS | {"best-random": partial(best_random_rows, seconds=50)}
+
+
+@pytest.fixture(autouse=True)
+def a_second_for_each_draw(monkeypatch):
+    """So that the number of samples does not depend on the machine's speed."""
+    monkeypatch.setattr(sampled, "time", SimpleNamespace(perf_counter=count().__next__))
 
 
 def accuracy(entry, data):
@@ -45,7 +53,7 @@ def test_a_rival_may_be_given_every_row_of_data_that_is_mostly_copies(name, rng)
 
 def test_the_best_of_many_samples_beats_its_first(moons):
     first = random_rows(moons, 8, np.random.default_rng(1))
-    assert accuracy(best_random_rows(moons, 8, np.random.default_rng(1), 0.3), moons) > accuracy(first, moons)
+    assert accuracy(best_random_rows(moons, 8, np.random.default_rng(1), 300), moons) > accuracy(first, moons)
 
 
 def test_nearest_enemies_lie_along_the_border_and_not_on_wrong_labels(rng):
