@@ -25,7 +25,8 @@ def test_a_model_does_not_learn_its_customers_by_heart(count, visits, spread, is
     X_new, y_new, _ = customers(10_000, 1, spread, 1)
     accuracy, report = np.mean(selection.predict(X_new) == y_new), selection.report
     assert accuracy > 0.72
-    assert abs(report.model.accuracy - accuracy) < 2.5 * (0.75 * 0.25 * visits / report.n_rows) ** 0.5
+    luck = np.mean(((X[:, 0] > 0) == y)[selection.held_out]) - 0.75  # of the best rule, on the held-out customers
+    assert abs(report.model.accuracy - luck - accuracy) < 2.5 * (0.75 * 0.25 * visits / report.n_rows) ** 0.5
     assert not np.isin(groups[selection.held_out], np.delete(groups, selection.held_out)).any()
     assert report.split == ("group" if is_declared else "random")
     assert any(("groups" if is_declared else "copies") in notice for notice in selection.notices)
