@@ -82,8 +82,8 @@ class MemeticSVC(ClassifierMixin, SubsetEstimator):
 
     def decision_function(self, X: Any) -> Array:
         """As in `SVC`: shape (rows,), positive for the second class, or (rows, classes) with more than two."""
-        X = self._checked(X)
-        values = self.selection_.decision_function(X)
+        scaled = self._scaled(X)
+        values = self.selection_.model.decision_function(scaled)
         if values.ndim == 2:  # a tied vote goes to the earlier class, which must then have the highest value
             rows, winners, surest = np.arange(len(values)), values.round().argmax(axis=1), values.argmax(axis=1)
             values[rows, winners], values[rows, surest] = values[rows, surest], values[rows, winners]
@@ -91,8 +91,7 @@ class MemeticSVC(ClassifierMixin, SubsetEstimator):
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities of `classes_`. The predicted class is always the likeliest."""
-        X = self._checked(X)
-        model, scaled = self.selection_.model, self.selection_.transform(X)
+        scaled, model = self._scaled(X), self.selection_.model
         return _favouring(model.predict_proba(scaled), np.searchsorted(self.classes_, model.predict(scaled)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:

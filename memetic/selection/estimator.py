@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from memetic.data.arrays import refuse_lazy
 from memetic.data.features import is_frame
-from memetic.data.types import Array
+from memetic.data.types import Array, Matrix
 from memetic.selection.subset import select_subset
 
 
@@ -31,19 +31,20 @@ class SubsetEstimator(BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         """The value of each row, or its label by the vote of the class pairs."""
-        X = self._checked(X)
-        return self.selection_.predict(X)
+        scaled = self._scaled(X)
+        return self.selection_.model.predict(scaled)
 
-    def _checked(self, X: Any) -> Any:
+    def _scaled(self, X: Any) -> Matrix:
+        """The rows as the model takes them."""
         check_is_fitted(self, "selection_")
         refuse_lazy(X)
-        if self.selection_.layout is None:
-            return validate_data(self, X, accept_sparse="csr", reset=False)
-        if self.selection_.layout.is_ambiguous and isinstance(X, np.ndarray) and X.shape[1:] == (self.n_features_in_,):
+        if (layout := self.selection_.layout) is None:
+            X = validate_data(self, X, accept_sparse="csr", reset=False)
+        elif layout.is_ambiguous and isinstance(X, np.ndarray) and X.shape[1:] == (self.n_features_in_,):
             import pandas as pd  # slow to load
 
-            return pd.DataFrame(X)  # as in scikit-learn, these are the training frame's own columns
-        return X
+            X = pd.DataFrame(X)  # as in scikit-learn, these are the training frame's own columns
+        return self.selection_.transform(X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -72,5 +72,5 @@ class MemeticSVR(RegressorMixin, SubsetEstimator):
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> Array:
         """A low and a high bound for each row, which hold this share of the targets: shape (rows, 2)."""
-        X = self._checked(X)
-        return self.selection_.predict_interval(X, coverage)
+        values = self.predict(X)
+        return self.selection_.model.interval(values, coverage)

@@ -144,6 +144,13 @@ def test_a_shuffled_frame_is_refused_where_rows_are_needed_in_memory(frame):
             call(X, y)
 
 
+def test_an_estimator_answers_a_dask_frame_in_memory(frame):
+    X = frame[:2001].drop(columns="kind")
+    classifier, lazy = memetic.MemeticSVC(**OPTIONS).fit(X, frame.kind[:2001]), dd.from_pandas(X, npartitions=3)
+    for method in (classifier.predict, classifier.decision_function, classifier.predict_proba):
+        assert isinstance(answers := method(lazy), np.ndarray) and (answers == method(X)).all()
+
+
 class Killer(distributed.SchedulerPlugin):
     """Kills a worker once the ninth part is handed out."""
 
