@@ -4,12 +4,14 @@ import sys
 from argparse import Namespace
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
 from memetic.cli.flags import default_folder
 from memetic.cli.inputs import arrays_of, notices_of, read_inputs, title_of
 from memetic.cli.progress import Tell, progress
+from memetic.cli.resuming import afresh
 from memetic.cli.signals import Stopped
 from memetic.cli.terminal import indented, printable, quote, show, table
 from memetic.comparison import wording
@@ -17,7 +19,7 @@ from memetic.comparison.compare import compare_methods
 from memetic.comparison.journal import KIND
 from memetic.comparison.result import Comparison
 from memetic.data.dataset import Dataset
-from memetic.data.errors import InputError, MachineError, writing_to
+from memetic.data.errors import writing_to
 from memetic.data.spreadsheet import write_csv
 from memetic.report.comparison_page import comparison_page
 from memetic.report.page import PAGE
@@ -30,8 +32,9 @@ FILES = (JOURNAL, RESULTS, PAGE)
 def compare(args: Namespace) -> int:
     with _claim(args) as folder:
         folder.require_free(FILES)
+        journal_kept = afresh(partial((folder.path / JOURNAL).unlink, missing_ok=True), keeps=bool(folder.earlier))
         try:
-            with progress(args.quiet) as tell:
+            with journal_kept, progress(args.quiet) as tell:
                 tell(f"reading {args.data}")
                 data, test = read_inputs(args)
                 with writing_to(folder.path):
@@ -41,10 +44,6 @@ def compare(args: Namespace) -> int:
             if (folder.path / JOURNAL).exists():
                 hint = f"To continue, repeat the command with -o {quote(folder.path)} --resume"
                 print(printable(hint) + " and without --overwrite" * args.overwrite, file=sys.stderr)
-            raise
-        except InputError as error:
-            if not (folder.earlier or isinstance(error, MachineError)):  # it would only be refused again
-                (folder.path / JOURNAL).unlink(missing_ok=True)
             raise
     if not args.quiet:
         unused = ["The comparison does not use the rows' weights."] * (data.weights is not None)

@@ -1,12 +1,14 @@
 """What `--resume` finds in a folder. The search itself keeps, checks and continues the checkpoint."""
 
 import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
 from memetic.data.dataset import Dataset
-from memetic.data.errors import InputError
+from memetic.data.errors import InputError, MachineError
 from memetic.selection.folder.loading import StoredSelection, load
 from memetic.selection.folder.output import OutputFolder
 from memetic.selection.folder.record import RECORD
@@ -48,6 +50,19 @@ def options_of(stored: StoredSelection) -> Options:
 
 def holds_run(folder: Path) -> bool:
     return (folder / JOURNAL).is_dir() or any((folder / name).is_file() for name in (*_CHECKPOINT_FILES, RECORD))
+
+
+@contextmanager
+def afresh(clear: Callable[[], object], keeps: bool) -> Iterator[None]:
+    """Unless a run `keeps` saved work, it starts without any, and if refused leaves none in the way of a retry."""
+    if not keeps:
+        clear()
+    try:
+        yield
+    except InputError as error:
+        if not (keeps or isinstance(error, MachineError)):
+            clear()
+        raise
 
 
 def clear_journal(folder: Path) -> None:

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from threading import Thread
@@ -18,6 +19,7 @@ from memetic.cli.progress import Tell, progress
 from memetic.cli.resuming import (
     CHECKPOINT,
     JOURNAL,
+    afresh,
     clear_checkpoint,
     clear_journal,
     finished_before,
@@ -32,7 +34,7 @@ from memetic.cli.svm_flags import svm_settings
 from memetic.cli.terminal import show
 from memetic.cli.updating import read_update
 from memetic.data.dataset import Dataset
-from memetic.data.errors import InputError, MachineError, writing_to
+from memetic.data.errors import writing_to
 from memetic.evolution.cluster import cluster
 from memetic.report.page import PAGE, selection_page
 from memetic.scan.files import DRAWN
@@ -78,7 +80,8 @@ def select(args: Namespace) -> int:
         selection = finished_before(folder, data, settings) if args.resume and not args.overwrite else None
         if selection is None:
             _load_plots_meanwhile()
-            with interruption.listening(), _checkpoint_kept(args, folder.path), writing_to(folder.path):
+            checkpoint_kept = afresh(partial(clear_checkpoint, folder.path), keeps=args.resume)
+            with interruption.listening(), checkpoint_kept, writing_to(folder.path):
                 if source is None:
                     selection = _search(args, settings | {"start": start}, data, test, folder.path, interruption, tell)
                 else:
@@ -111,29 +114,10 @@ def _claim(args: Namespace) -> AbstractContextManager[OutputFolder]:
 @contextmanager
 def _journal_kept(args: Namespace, folder: Path) -> Iterator[None]:
     """A scan's journal outlasts only a run that can be resumed."""
-    if not args.resume:
-        clear_journal(folder)
-    try:
+    with afresh(partial(clear_journal, folder), keeps=args.resume):
         yield
-    except InputError as error:
-        if not (args.resume or isinstance(error, MachineError) or (folder / CHECKPOINT).exists()):
-            clear_journal(folder)
-        raise
     if not (folder / CHECKPOINT).exists():
         clear_journal(folder)
-
-
-@contextmanager
-def _checkpoint_kept(args: Namespace, folder: Path) -> Iterator[None]:
-    """A run that was refused would be refused again, so it leaves no checkpoint to stand in the way of another."""
-    if not args.resume:
-        clear_checkpoint(folder)
-    try:
-        yield
-    except InputError as error:
-        if not (args.resume or isinstance(error, MachineError)):
-            clear_checkpoint(folder)
-        raise
 
 
 def _load_plots_meanwhile() -> None:

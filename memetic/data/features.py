@@ -60,8 +60,8 @@ def later_features(X: Any, layout: TableLayout | None) -> Any:
     """Encode a frame, or rows of cells, as the training table was. A matrix of its features passes unchanged."""
     if layout is None:
         return X
-    are_numbers = isinstance(X, np.ndarray) and X.dtype.kind in "biuf" and not np.isnan(X).any()
-    if (are_numbers or sparse.issparse(X)) and X.shape[1:] == (layout.width,):
+    is_as_wide = (isinstance(X, np.ndarray) or sparse.issparse(X)) and X.shape[1:] == (layout.width,)
+    if is_as_wide and (sparse.issparse(X) or (X.dtype.kind in "biuf" and not np.isnan(X).any())):
         if layout.is_ambiguous:
             raise InputError(
                 f"an array of {layout.width} columns may hold the table's own or its encoded features; "

@@ -16,8 +16,6 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
-
 from memetic.data.errors import InputError, writing_to_scratch
 
 CHANGED = "the file has changed since it was first read"
@@ -70,6 +68,8 @@ class Source:
         """One of `_ENCODINGS`. A start of plain ASCII shows nothing, whatever charset its cells speak of."""
         if (start := self.head(_LOOK + 1)).isascii():
             return "utf-8"
+        import chardet  # slow to load
+
         found = chardet.detect(start, max_bytes=_LOOK, include_encodings=_ENCODINGS, compat_names=False)
         return found["encoding"] or "cp1252"  # it takes Ctrl-A separators for binary data
 

@@ -50,7 +50,7 @@ class Check:
     def __init__(self, model: Model, packer: Packer, features: Matrix | None = None) -> None:
         self._model, self._packer = model, packer
         self.is_realistic = bool(model.calibration.near_border)
-        self.features = _near_vectors(model, packer) if features is None else features
+        self.features = near_vectors(model, packer) if features is None else features
         scaled = packer.scaler.apply(self.features)
         if len(model.classes):
             self._expected = places_among(model.classes, model.predict(packer.widened(scaled)))
@@ -89,7 +89,7 @@ class Check:
         )
 
 
-def _near_vectors(model: Model, packer: Packer) -> Matrix:
+def near_vectors(model: Model, packer: Packer) -> Matrix:
     stored, n_rows = packer.stored, min(N_ROWS, max(N_ROWS // 10, MOST_CHANCES // max(1, len(model.classes)) ** 2))
     some = stored[:: 1 + stored.shape[0] * N_ROWS // (MOST_STORED * n_rows)]
     rows = stack([some, rows_between(stored, n_rows - some.shape[0])])

@@ -23,7 +23,7 @@ from memetic.data.scaler import Scaler
 from memetic.data.schema import Schema
 from memetic.data.tables.frames import encode_frame
 from memetic.data.types import Matrix
-from memetic.export.check import Check
+from memetic.export.check import Check, near_vectors
 from memetic.export.probe_frame import probe_frame
 from memetic.export.table_steps import call, table_encoder
 from memetic.svm.model import Model
@@ -49,18 +49,18 @@ def to_pipeline(model: Model, scaler: Scaler, schema: Schema) -> Pipeline:
 def _require_agreement(pipeline: Pipeline, model: Model, scaler: Scaler, schema: Schema) -> None:
     """Run all of it, from the cells of a table if it takes those."""
     packer = Packer(model, scaler)
-    check, is_encoded_alike = Check(model, packer), True
-    near = sparse.csr_array(check.features)
+    features, is_encoded_alike = near_vectors(model, packer), True
+    near = sparse.csr_array(features)
     rows = sparse.csr_array(
         (near.data, packer.scaler.columns[near.indices], near.indptr), (near.shape[0], scaler.width)
     )
     if schema.table:
         rows = probe_frame(rows, schema.table)
-        features = encode_frame(rows, schema.table)
-        check = Check(model, packer, keep_columns(features, packer.scaler.columns))
-        error = abs(sparse.csr_array(pipeline[0].transform(rows)) - sparse.csr_array(features))
+        encoded = encode_frame(rows, schema.table)
+        features = keep_columns(encoded, packer.scaler.columns)
+        error = abs(sparse.csr_array(pipeline[0].transform(rows)) - sparse.csr_array(encoded))
         is_encoded_alike = error.max() < 1e-3
-    step = 1 + BATCH_VALUES // len(scaler.columns)
+    check, step = Check(model, packer, features), 1 + BATCH_VALUES // len(scaler.columns)
     predicted = np.concatenate([pipeline.predict(rows[at : at + step]) for at in range(0, rows.shape[0], step)])
     agreement = check.of(places_among(model.classes, predicted) if len(model.classes) else predicted)
     if not (is_encoded_alike and agreement.is_enough):

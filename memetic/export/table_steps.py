@@ -5,7 +5,7 @@ A cell that these steps cannot read is an error, never a guess.
 """
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 from operator import methodcaller
@@ -20,7 +20,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.utils import check_array
 
 from memetic.data.schema import Column, TableLayout
-from memetic.data.tables.dates import CLOCK, DAY, ISO, TIMES, as_printed
+from memetic.data.tables.dates import CLOCK, DAY, ISO, as_printed, origin_of
 from memetic.data.tables.numbers import CURRENCY, POWERS
 from memetic.data.tables.text import MISSING, TIDYING, comparable
 
@@ -133,7 +133,7 @@ def _times(column: Column) -> Pipeline:
     return make_pipeline(*steps, _method("__mul__", 2 * np.pi / DAY), call(wave), call(np.nan_to_num))
 
 
-def _seconds(column: Column) -> Sequence[FunctionTransformer]:
+def _seconds(column: Column) -> Steps:
     """Cells go by their text, unless that would not fit the column's format where they are dates already."""
     form = column.date_format or ISO
     is_length = column.kind == "duration" or form.startswith(CLOCK)
@@ -142,5 +142,5 @@ def _seconds(column: Column) -> Sequence[FunctionTransformer]:
     steps += [call(np.asarray, dtype=object)]
     if is_length:
         return [*steps, call(pd.to_timedelta), _method("total_seconds")]
-    origin = pd.Timestamp("1900-01-01" if form in TIMES else "1970-01-01", tz="UTC").as_unit("s")
-    return [*steps, call(pd.to_datetime, format=form, utc=True), _method("__sub__", origin), _method("total_seconds")]
+    steps += [call(pd.to_datetime, format=form, utc=True), _method("__sub__", origin_of(form))]
+    return [*steps, _method("total_seconds")]

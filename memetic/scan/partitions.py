@@ -79,8 +79,9 @@ class Partitions:
         if "y" not in pieces:
             raise InputError("y must be a Dask series or array with a label for each row")
         shuffles = {name: shuffles_in(each[0].dask) for name, each in pieces.items()}
-        for name in (name for name, own in shuffles.items() if own and own.isdisjoint(shuffles["X"])):
-            raise InputError(_SHUFFLED_APART.format(name))
+        for name, own in shuffles.items():
+            if own and own.isdisjoint(shuffles["X"]):
+                raise InputError(_SHUFFLED_APART.format(name))
         self._parts = [dict(zip(pieces, each, strict=True)) for each in zip(*pieces.values(), strict=True)]
         is_known = isinstance(X, da.Array) and not np.isnan(X.shape[0])
         self.sizes = [max(1, size) for size in X.chunks[0]] if is_known else [1] * len(self._parts)

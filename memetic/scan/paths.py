@@ -14,11 +14,7 @@ from memetic.data.source import naming
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 _NUMBERS = {r"-?\d{1,18}": int, r"-?\d{1,15}(\.\d+)?([eE][-+]?\d\d?)?": float}
-_LOGGED_TABLES = {
-    "Delta": "_delta_log",
-    "Iceberg": "metadata/[v0-9][0-9]*.metadata.json*",
-    "Hudi": ".hoodie",
-}  # and their logs
+_TABLE_LOGS = {"Delta": "_delta_log", "Iceberg": "metadata/[v0-9][0-9]*.metadata.json*", "Hudi": ".hoodie"}
 _OF_A_RESULT = ("selection.json", "memetic.checkpoint", "memetic.scan")
 
 
@@ -35,11 +31,12 @@ def is_one_file(names: Sequence[str]) -> bool:
 def find_files(names: Sequence[str]) -> list[DataFile]:
     """In the order given. Within a folder or a pattern, part-2 comes before part-10."""
     found: dict[Path, Path] = {}
+    plain: set[Path] = set()  # a shell may have made thousands of names of one folder's files
     for name in names:
         with naming(name):
             files = _matches(name) if _is_pattern(name) else list(_files_in(Path(name), is_named=True))
             if not is_one_file(names):
-                _refuse_logged_tables(files or [Path(name)])
+                _refuse_logged_tables(files or [Path(name)], plain)
             if not files:
                 raise InputError("no file matches this pattern" if _is_pattern(name) else "there is no data file in it")
         for path in files:
@@ -56,16 +53,17 @@ def find_files(names: Sequence[str]) -> list[DataFile]:
     return _with_constants(list(zip(map(str, found.values()), below, strict=True)))
 
 
-def _refuse_logged_tables(paths: list[Path]) -> None:
-    """Only such a table's log says which of its files, and which rows in them, it still holds."""
+def _refuse_logged_tables(paths: list[Path], plain: set[Path]) -> None:
+    """Only such a table's log says which of its files and rows it still holds. `plain` folders have no such log."""
     homes = {path.resolve() if path.is_dir() else path.resolve().parent for path in paths}
-    for folder in sorted(homes.union(*(home.parents for home in homes))):
-        for kind, log in _LOGGED_TABLES.items():
+    for folder in sorted(homes.union(*(home.parents for home in homes)) - plain):
+        for kind, log in _TABLE_LOGS.items():
             if any(folder.glob(log)):
                 raise InputError(
                     f"{folder} holds a table in the {kind} format, whose files also hold the rows that it has removed; "
                     "write its live rows as plain Parquet, or pass them as a frame"
                 )
+        plain.add(folder)
 
 
 def _is_pattern(name: str) -> bool:

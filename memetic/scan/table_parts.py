@@ -68,20 +68,16 @@ class TextPart(FilePart):
 
     def extract(self, addresses: Array) -> bytes:
         """The lines as they are, unless they lack the columns of the folders' names."""
-        if not self.keys:
-            with self.source() as source:
-                return "".join(TextLines(source).within(addresses[:, 1:].tolist())).encode()
-        file, start = self.start()
+        if not (self.piece.constants and (started := self.start())[1].keys):
+            return self._lines(addresses[:, 1:].tolist())
+        file, start = started
         with naming(self.name):
             tables = (pa.table(table.columns) for table in file.blocks(_block_rows(len(start.columns))))
             return as_lines(zip(*_rows_at(addresses[:, 0], tables).to_pydict().values(), strict=True), file.form)
 
     def join(self, excerpts: Sequence[bytes], folder: Path) -> Path:
         file, start = self.start()
-        with self.source() as source:
-            head = "".join(TextLines(source).within(file.head)).encode()
-        if start.keys and start.has_header:
-            head = as_lines([start.columns], file.form)
+        head = as_lines([start.columns], file.form) if start.keys and start.has_header else self._lines(file.head)
         (path := folder / f"rows{file.suffix}").write_bytes(b"".join([head, *excerpts]))
         return path
 
@@ -101,6 +97,10 @@ class TextPart(FilePart):
             label_of(table, self.roles)
             types = common_schema([first.types, own.types])
         return first._replace(decimal_mark=first.decimal_mark or own.decimal_mark, types=types)
+
+    def _lines(self, spans: Sequence[Sequence[int]]) -> bytes:
+        with self.source() as source:
+            return "".join(TextLines(source).within(spans)).encode()
 
     def _difference(self, own: Look, first: Look) -> str:
         if own.has_header != first.has_header:

@@ -88,8 +88,12 @@ def parse_dates(texts: list[str], form: str, first_year: int = 0) -> Array:
     if first_year and "%y" in form:
         moments = moments.where(moments.year < first_year + 100, moments - pd.DateOffset(years=100))
         moments = moments.where(moments.year >= first_year, moments + pd.DateOffset(years=100))
-    origin = pd.Timestamp("1900-01-01" if form in TIMES else "1970-01-01", tz="UTC").as_unit("s")
-    return np.asarray((moments - origin).total_seconds(), dtype=float)
+    return np.asarray((moments - origin_of(form)).total_seconds(), dtype=float)
+
+
+def origin_of(form: str) -> pd.Timestamp:
+    """Where the seconds start. pandas puts a time of day on the first of January 1900."""
+    return pd.Timestamp("1900-01-01" if form in TIMES else "1970-01-01", tz="UTC").as_unit("s")
 
 
 def parse_durations(texts: list[str]) -> Array:
