@@ -31,11 +31,10 @@ from harness.hardware import describe_hardware
 from harness.markdown import print_table
 from harness.processes import peak_mb, run_python
 from memetic.data.roles import Roles
-from memetic.scan.file_parts import open_parts
 from memetic.scan.files import Files
+from memetic.scan.opening import open_parts
 from memetic.scan.paths import find_files
 from memetic.scan.working_set import WORKING_ROWS, scan
-from memetic.selection.scanning import train_pilot
 
 FILE_ROWS, TEST_ROWS, QUICK_ROWS = 1_000_000, 2_000_000, 3000
 WORKER_MEMORY = "900MB"
@@ -199,7 +198,7 @@ def scanned(args: Args, data: Path) -> tuple[list[Any], dict[str, tuple[Any, flo
             return excerpts
 
     parts = open_parts(find_files([str(data)]), Roles())
-    scan(Recorded(parts), 0, partial(train_pilot, 0, args.jobs), verify=False)
+    scan(Recorded(parts), 0, args.jobs, verify=False)
     return parts, steps
 
 

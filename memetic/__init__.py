@@ -4,17 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from memetic.api import select_subset, take_point
     from memetic.comparison.compare import compare_methods
     from memetic.comparison.result import Comparison
     from memetic.data.errors import InputError
+    from memetic.estimators import MemeticSVC, MemeticSVR
     from memetic.evolution.methods import Method
     from memetic.evolution.view import SubsetView
-    from memetic.selection.classifier import MemeticSVC
-    from memetic.selection.folder.loading import load
-    from memetic.selection.regressor import MemeticSVR
-    from memetic.selection.result import Selection
-    from memetic.selection.selector import MemeticSelector
-    from memetic.selection.subset import select_subset, take_point
+    from memetic.selection import Selection, load
+    from memetic.selector import MemeticSelector
 
 __all__ = [
     "Comparison",
@@ -35,16 +33,16 @@ __all__ = [
 _HOMES = {
     "Comparison": "comparison.result",
     "InputError": "data.errors",
-    "MemeticSVC": "selection.classifier",
-    "MemeticSVR": "selection.regressor",
-    "MemeticSelector": "selection.selector",
+    "MemeticSVC": "estimators",
+    "MemeticSVR": "estimators",
+    "MemeticSelector": "selector",
     "Method": "evolution.methods",
-    "Selection": "selection.result",
+    "Selection": "selection",
     "SubsetView": "evolution.view",
     "compare_methods": "comparison.compare",
-    "load": "selection.folder.loading",
-    "select_subset": "selection.subset",
-    "take_point": "selection.subset",
+    "load": "selection",
+    "select_subset": "api",
+    "take_point": "api",
 }
 
 

@@ -10,11 +10,11 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from memetic.cli.main import main
-from memetic.data.rows import ScaledRows
+from memetic.data.scaled_rows import ScaledRows
 from memetic.data.scaling import fit_scaler
-from memetic.problem.losses import Logistic, Squared
 from memetic.problem.problem import Problem
 from memetic.problem.reference import fit_reference
+from memetic.problem.task import task_with
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
@@ -23,24 +23,24 @@ from memetic.svm.settings import Settings
 def problem_of():
     """Return the problem of unscaled rows, of which the first `aside` validate. Floats in `y` are a regression's."""
 
-    def posed(X, y, aside=0):
+    def make(X, y, aside=0):
         rows, ones, is_regression = np.arange(len(y)), np.ones(len(y)), y.dtype.kind == "f"
         data = ScaledRows(X, fit_scaler(X, rows, "none"), rows, centre=True)
         labels = np.zeros(len(y), np.int32) if is_regression else y.astype(np.int32)
-        loss = Squared() if is_regression else Logistic(int(labels.max()) + 1)
+        task = task_with(np.arange(0 if is_regression else labels.max() + 1))
         return Problem(
-            data, loss, y if is_regression else labels, labels, ones, ones, ones, rows, rows[aside:], rows[:aside]
+            data, task, y if is_regression else labels, labels, ones, ones, ones, rows, rows[aside:], rows[:aside], rows
         )
 
     with threadpool_limits(1):
-        yield posed
+        yield make
 
 
 @pytest.fixture(scope="session")
-def pose(problem_of):
+def blob_problem(problem_of):
     """Return a problem of overlapping blobs on a circle, with classes of these sizes. One size gives a regression."""
 
-    def posed(sizes, aside=0):
+    def make(sizes, aside=0):
         rng, n_classes = np.random.default_rng(0), len(sizes)
         labels = rng.permutation(np.repeat(np.arange(n_classes), sizes))
         angles = 2 * np.pi * labels / n_classes
@@ -48,7 +48,7 @@ def pose(problem_of):
         wave = np.sin(3 * X[:, 0]) + X[:, 1] + 0.1 * rng.normal(size=len(X))
         return problem_of(X, labels if n_classes > 1 else wave, aside)
 
-    return posed
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,8 @@ from sklearn.svm import SVC, SVR
 import memetic
 from harness.sets import Split, load
 from memetic.comparison.entry import as_model, scores_of
+from memetic.data.rows import Rows
+from memetic.data.schema import Schema
 from memetic.data.types import Array
 from memetic.svm.model import Model
 from memetic.svm.scores import Scores
@@ -44,7 +46,8 @@ class Trial:
         return float((self.selection.predict(self.split.X_test) == self.split.y_test).mean())
 
     def scores_on(self, X: Array, y: Array) -> Scores:
-        return scores_of(self.stock, self.selection.scaler.transform(X), y)
+        rows = Rows.of(self.selection.scaler.transform(X), y, self.selection.classes, Schema(X.shape[1], ()))
+        return scores_of(self.stock, rows, self.selection.task)
 
     def predict(self, X: Array) -> Array:
         return self.stock.predict(self.selection.scaler.transform(X))

@@ -1,64 +1,113 @@
-"""The arguments of `compare`."""
+"""The command `compare`: claim a folder, read, run, write, and tell."""
 
-import argparse
+import sys
+from argparse import Namespace
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
 
-from memetic.cli import flags
-from memetic.cli.svm_flags import add_task_flag
-from memetic.comparison.methods import DESCRIPTIONS, USUAL, line_up
-from memetic.data.errors import InputError
+from memetic.cli.flags import default_folder
+from memetic.cli.inputs import arrays_of, notices_of, read_inputs, title_of
+from memetic.cli.progress import Tell, progress
+from memetic.cli.resuming import afresh
+from memetic.cli.signals import Stopped
+from memetic.cli.terminal import indented, printable, quote, show, table
+from memetic.comparison import wording
+from memetic.comparison.compare import SUBJECT, compare_methods
+from memetic.comparison.result import Comparison
+from memetic.comparison.runs import SCORE_NAMES
+from memetic.data.errors import writing_to
+from memetic.data.rows import Rows
+from memetic.data.spreadsheet import write_csv
+from memetic.report.comparison_page import comparison_page
+from memetic.report.page import PAGE
+from memetic.store.journal import kind_of
+from memetic.store.output import OutputFolder, claim_folder
+
+JOURNAL, RESULTS = "comparison.json", "results.csv"
+FILES = (JOURNAL, RESULTS, PAGE)
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s DATA [--test FILE] [-o DIR] [--methods NAMES] [--sizes SIZES] [--repeats N] [options]"
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.epilog = "\n".join(["methods:", *(f"  {name:<15}{text}" for name, text in DESCRIPTIONS.items())])
-    flag = parser.add_argument
-    flag("data", metavar="DATA", help="a LIBSVM, CSV, TSV, ARFF or Parquet file; - is standard input")
-    flag("--test", metavar="FILE", help="rows for the scores (default: another quarter of DATA in each repeat)")
-    flag("-o", "--output", metavar="DIR", type=flags.output_path, help="default: a new folder named after DATA")
-    add_task_flag(flag)
-    flag("-q", "--quiet", action="store_true", help="print errors only")
+def run(args: Namespace) -> int:
+    with _claim(args) as folder:
+        folder.require_free(FILES)
+        journal_kept = afresh(partial((folder.path / JOURNAL).unlink, missing_ok=True), keeps=bool(folder.earlier))
+        try:
+            with journal_kept, progress(args.quiet) as tell:
+                tell(f"reading {args.data}")
+                data, test = read_inputs(args)
+                with writing_to(folder.path):
+                    comparison = _run(args, data, test, folder, tell)
+                    _write(comparison, data, title_of(args.data), folder)
+        except Stopped:
+            if (folder.path / JOURNAL).exists():
+                hint = f"To continue, repeat the command with -o {quote(folder.path)} --resume"
+                print(printable(hint) + " and without --overwrite" * args.overwrite, file=sys.stderr)
+            raise
+    if not args.quiet:
+        unused = ["The comparison does not use the rows' weights."] * (data.weights is not None)
+        show(_summary(comparison, notices_of(data, test) + unused, folder.path), sys.stdout)
+    return 0
 
-    runs = parser.add_argument_group("the runs")
-    runs.add_argument(
-        "--methods",
-        metavar="NAMES",
-        type=_words,
-        action="extend",
-        default=[],
-        help=f"methods to add to {', '.join(USUAL)}, separated by commas, or all; a list that names guided is the"
-        " whole list. The last three are skipped where they would take long, unless they are named",
+
+def _claim(args: Namespace) -> AbstractContextManager[OutputFolder]:
+    advice = "pass --resume to continue a comparison in it, --overwrite to replace one, or choose another"
+    if args.resume:
+        advice = "it holds no comparison to resume"
+    refusal = None if args.overwrite or (args.resume and (args.output / JOURNAL).is_file()) else advice
+    return claim_folder(
+        args.output, default=default_folder(args.data, "comparison"), refusal=refusal, earlier=_earlier_files
     )
-    flag = runs.add_mutually_exclusive_group().add_argument
-    flag("--sizes", metavar="SIZES", type=_sizes, default=[], help="rows for learning curves, such as 50,200,1000")
-    flag("--max-size", metavar="N", type=flags.positive_count, help="a ceiling for guided, whose size the rivals get")
-    flag = runs.add_argument
-    flag("--metric", metavar="NAME", default="auc", help="as for select; the verdict is then on it")
-    flag("--repeats", metavar="N", type=flags.positive_count, default=10, help="paired runs (default: 10)")
-    flag("--seed", metavar="N", type=flags.seed_number, default=0, help="default: 0")
-    flag("--jobs", metavar="N", type=flags.job_count, default=-1, help="threads (default: one for each core)")
-
-    flags.add_table_flags(parser)
-
-    flag = parser.add_argument_group("earlier runs").add_mutually_exclusive_group().add_argument
-    flag("--overwrite", action="store_true", help="replace what an earlier comparison wrote in DIR, and nothing else")
-    flag("--resume", action="store_true", help="continue the comparison in DIR, or add repeats, methods or sizes")
 
 
-def run(args: argparse.Namespace) -> int:
-    line_up(args.methods)
-    if args.resume and args.output is None:
-        raise InputError("--resume needs -o DIR, the folder of the comparison to continue")
-    from memetic.cli.comparing import compare
-
-    return compare(args)
+def _earlier_files(folder: Path) -> tuple[str, ...]:
+    """A results.csv or report.html is only known to be a comparison's if its journal is beside it."""
+    journal = folder / JOURNAL
+    return FILES if journal.is_file() and kind_of(SUBJECT).encode() in journal.read_bytes() else ()
 
 
-def _words(text: str) -> list[str]:
-    return text.replace(",", " ").split()
+def _run(args: Namespace, data: Rows, test: Rows | None, folder: OutputFolder, tell: Tell) -> Comparison:
+    return compare_methods(
+        data.X,
+        data.y,
+        test=arrays_of(test),
+        groups=data.groups,
+        times=data.times,
+        split=args.split or "auto",
+        task=data.schema.task,
+        methods=args.methods,
+        sizes=args.sizes,
+        max_size=args.max_size,
+        metric=args.metric,
+        repeats=args.repeats,
+        random_state=args.seed,
+        n_jobs=args.jobs,
+        callback=tell,
+        checkpoint=folder.path / JOURNAL,
+        resume=args.resume,
+    )
 
 
-def _sizes(text: str) -> list[int]:
-    if any(word.startswith("0") for word in _words(text)):
-        raise argparse.ArgumentTypeError(f"must be positive whole numbers without thousands separators, not {text!r}")
-    return [flags.positive_count(word) for word in _words(text) or [text]]
+def _write(comparison: Comparison, data: Rows, title: str, folder: OutputFolder) -> None:
+    with (folder.stage / RESULTS).open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, [comparison.fields, *map(attrgetter(*comparison.fields), comparison.outcomes)])
+    names, spell = data.schema.feature_names, data.schema.spell
+    page = comparison_page(
+        comparison, data.X, data.y, title=title, feature_names=names, positions=data.positions, spell=spell
+    )
+    (folder.stage / PAGE).write_text(page, encoding="utf-8")
+    replace(folder, earlier=folder.earlier - {JOURNAL}).publish()  # the journal is written in place, not staged
+
+
+def _summary(comparison: Comparison, notices: list[str], folder: Path) -> list[list[str]]:
+    tests = wording.tests_table(comparison, comparison.score)
+    name = SCORE_NAMES[comparison.score].capitalize()
+    return [
+        ["On test rows: mean ±standard deviation", *indented(table(wording.results_table(comparison)))],
+        [f"{name}: two-tailed Wilcoxon tests", *indented(table(tests))] if tests[1:] else [],
+        ["Notes", *indented(wording.remarks(comparison) + notices)],
+        [wording.standing(comparison), *wording.advice(comparison)],
+        [f"Wrote {RESULTS} and {PAGE} to {quote(folder)}"],
+    ]

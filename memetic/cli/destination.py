@@ -12,8 +12,8 @@ from typing import IO
 from memetic.cli.terminal import printable
 from memetic.data.errors import InputError, writing_to, writing_to_scratch
 from memetic.scan.paths import find_files, is_one_file
-from memetic.selection.folder.output import replacing
-from memetic.selection.folder.record import recorded_files
+from memetic.store.output import replacing
+from memetic.store.record import recorded_files
 
 DEVICE_FOLDERS = (Path("/dev"), Path("/dev/fd"))  # /dev/stdout may lead to a file that is being appended to
 HELD_IN_MEMORY = 1 << 24  # bytes; more wait in a temporary file

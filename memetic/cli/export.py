@@ -1,21 +1,17 @@
-"""The arguments of `export`."""
+"""The command `export`."""
 
-import argparse
-from pathlib import Path
+import sys
+from argparse import Namespace
 
-from memetic.cli.flags import output_path
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s DIR -o NAME.h|NAME.onnx [-q]"
-    parser.epilog = "The file holds the scaling too. It is checked against predict before it is written."
-    flag = parser.add_argument
-    flag("folder", metavar="DIR", type=Path, help="the folder that select wrote")
-    flag("-o", "--output", metavar="FILE", type=output_path, required=True, help="NAME.h for C99, or NAME.onnx")
-    flag("-q", "--quiet", action="store_true", help="print neither the size nor the agreement")
+from memetic.cli.terminal import indented, quote, show
+from memetic.selection import load
 
 
-def run(args: argparse.Namespace) -> int:
-    from memetic.cli.exporting import export
-
-    return export(args)
+def run(args: Namespace) -> int:
+    done = load(args.folder).export(args.output)
+    if not args.quiet:
+        size = "at most {:,} bytes once compiled" if args.output.suffix.lower() == ".h" else "{:,} bytes"
+        agreement = f"It agrees with predict on {done.n_agreeing:,} of {done.n_rows:,} rows"
+        lines = [f"{agreement}: support vectors, and rows between them."]
+        show([[f"Wrote {quote(args.output)}: {size.format(done.n_bytes)}", *indented(lines)]], sys.stdout)
+    return 0

@@ -1,6 +1,6 @@
 """Running a command: its arguments, its one-line errors and its exit status.
 
-A command is a module here with `add_arguments(parser)`, which imports no numerical library, and `run(args) -> int`.
+A command has its flags in `arguments`, and a module here of its own name with `run(args) -> int`.
 """
 
 import argparse
@@ -14,18 +14,12 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from memetic.cli.arguments import COMMANDS
 from memetic.cli.signals import Stopped, stopping_at_once
 from memetic.cli.svm_flags import join_values
 from memetic.cli.terminal import printable
 from memetic.data.errors import InputError
 
-COMMANDS = {
-    "select": "Pick the few rows on which a stock SVM is about as good as one trained on all.",
-    "predict": "Predict the label of each row with a stored selection.",
-    "transform": "Encode and scale rows as a stored selection does, for svm-train and svm-predict.",
-    "export": "Write the model of a stored selection as one C file, or as ONNX.",
-    "compare": "Compare selection with random sampling and other rivals, on your data.",
-}
 BAD_INPUT, BROKEN_PIPE = 2, 141
 YOUNG_OBJECTS = 30_000  # between garbage collections
 
@@ -41,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="memetic", description="Small training sets for support vector machines.")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, (summary, _) in COMMANDS.items():
         commands.add_parser(name, help=summary)
     args = parser.parse_args(arguments[:1] or ["--help"])
     if args.version:
@@ -54,9 +48,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None = None) -> int:
     """Run one of `COMMANDS`, and return its exit status. Bad input is told in one line, without a traceback."""
-    command = import_module(f"memetic.cli.{name}")
-    parser = _Parser(prog=prog or f"python -m memetic.{name}", description=COMMANDS[name], allow_abbrev=False)
-    command.add_arguments(parser)
+    summary, add_arguments = COMMANDS[name]
+    parser = _Parser(prog=prog or f"python -m memetic.{name}", description=summary, allow_abbrev=False)
+    parser.set_defaults(check=lambda _: None)
+    add_arguments(parser)
     try:
         args = parser.parse_args(join_values(sys.argv[1:] if argv is None else argv))
     except SystemExit as ended:
@@ -65,7 +60,8 @@ def run_command(name: str, argv: Sequence[str] | None = None, prog: str | None =
     logging.getLogger("matplotlib").setLevel(logging.ERROR)  # it tells of its font cache, and of a read-only home
     try:
         with stopping_at_once():
-            status: int = command.run(args)
+            args.check(args)
+            status: int = import_module(f"memetic.cli.{name}").run(args)
             sys.stdout.flush()
             return status
     except InputError as error:

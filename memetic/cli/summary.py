@@ -4,13 +4,14 @@ import numpy as np
 
 from memetic.cli.inputs import notices_of
 from memetic.cli.terminal import figure, indented, shortened, table
-from memetic.data.dataset import Dataset
+from memetic.data.rows import Rows
 from memetic.data.schema import Schema
+from memetic.fit.search import SMALL_ROWS
 from memetic.report import verdict as words
 from memetic.report.columns import column_notes
-from memetic.selection.folder.numbering import Numbering
-from memetic.selection.pipeline import SMALL_ROWS
-from memetic.selection.result import FrontierPoint, Report, Selection
+from memetic.result import FrontierPoint, Report
+from memetic.selection import Selection
+from memetic.store.numbering import Numbering
 from memetic.svm.packed.footprint import compiled_bytes, prediction_seconds
 
 MAX_CLASSES_SHOWN, FRONTIER_POINTS = 10, 5
@@ -23,7 +24,7 @@ _ENDINGS = {
 }
 
 
-def summarize(selection: Selection, data: Dataset, test: Dataset | None, seconds: float) -> list[list[str]]:
+def summarize(selection: Selection, data: Rows, test: Rows | None, seconds: float) -> list[list[str]]:
     """Sections for `terminal.show`."""
     schema = data.schema
     notes = [_task(schema), *words.remarks(selection, schema.spell), *column_notes(selection, schema.feature_names)]

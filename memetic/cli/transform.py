@@ -1,23 +1,36 @@
-"""The arguments of `transform`."""
+"""The command `transform`."""
 
-import argparse
-from pathlib import Path
+import sys
+from argparse import Namespace
 
-from memetic.cli.flags import add_data, output_path
+import numpy as np
 
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s DIR DATA... [-o FILE] [options]"
-    parser.epilog = "Each row gives one line, numbered as subset.scaled and model are. A row without a label gets 0."
-    flag = parser.add_argument
-    flag("folder", metavar="DIR", type=Path, help="the folder that select wrote")
-    add_data(parser, "files like those of training, with or without labels")
-    flag("-o", "--output", metavar="FILE", type=output_path, help="default: standard output")
-    flag("--ignore-labels", action="store_true", help="do not read the labels in DATA, such as placeholders")
-    flag("-q", "--quiet", action="store_true", help="print no notes")
+from memetic.cli.destination import destination
+from memetic.cli.predict import read_rows
+from memetic.cli.terminal import indented, show
+from memetic.data.blocks import Block
+from memetic.data.libsvm_text import feature_texts, join_lines
+from memetic.selection import StoredSelection, load
+from memetic.store.numbering import Numbering
 
 
-def run(args: argparse.Namespace) -> int:
-    from memetic.cli.transforming import transform
+def run(args: Namespace) -> int:
+    stored = load(args.folder)
+    notes: list[str] = []
+    unlabelled = 0
+    with destination(args) as output:
+        for block in read_rows(args, stored, notes):
+            output.write(_as_text(stored, block))
+            unlabelled += int(np.count_nonzero(~block.labelled))
+    if unlabelled:
+        notes.append(f"Rows without a label, written with the label 0: {unlabelled:,}.")
+    if notes and not args.quiet:
+        show([["Notes", *indented(notes)]], sys.stderr)
+    return 0
 
-    return transform(args)
+
+def _as_text(stored: StoredSelection, data: Block) -> str:
+    numbering, labels = Numbering.of(stored), np.full(data.X.shape[0], "0", object)
+    if data.y is not None:
+        labels[data.labelled] = numbering.labels_of(stored.classes, data.y)
+    return join_lines(labels.tolist(), feature_texts(stored.scaler.transform(data.X), numbering.indices))

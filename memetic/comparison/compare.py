@@ -11,18 +11,21 @@ from joblib import effective_n_jobs
 from threadpoolctl import threadpool_limits
 
 from memetic.comparison.contest import Contest
-from memetic.comparison.journal import Journal
 from memetic.comparison.methods import DESCRIPTIONS, UNSIZED, line_up
-from memetic.comparison.repeat import Repeat
+from memetic.comparison.repeat import Repeat, tied_copy
 from memetic.comparison.result import Comparison
-from memetic.comparison.rivals.sampled import Selector
-from memetic.comparison.training import Training
+from memetic.comparison.rivals.stock import Selector
 from memetic.data.errors import InputError
+from memetic.data.features import as_rows, as_test_rows
+from memetic.data.rows import Rows
 from memetic.evolution.methods import Method, name_of
+from memetic.fit.preparation import admit
+from memetic.options import Options, require_jobs, require_positive, require_room, resolve_seed
 from memetic.problem.metric import MetricLike, metric_name
-from memetic.selection.options import require_jobs, require_positive, resolve_seed
-from memetic.selection.task import Labelled, check_labelled, check_test, tamed
+from memetic.store.journal import Journal
 from memetic.svm.blas import one_blas_thread
+
+SUBJECT = "comparison"  # of its journal
 
 
 def compare_methods(
@@ -74,49 +77,42 @@ def compare_methods(
     ['guided', 'random', 'full', 'linear', 'boosting']
     """
     methods = [methods] if isinstance(methods, str) else list(methods)
-    data = tamed(check_labelled(X, y, groups, times, split, task=task)).measured_by(metric)
-    names = line_up(methods, data.task)
-    points = _checked_sizes(list(sizes), max_size, data)
+    options = Options(split=split, task=task, metric=metric)
+    rows, kind, options = admit(as_rows(X, y, groups=groups, times=times, split=split, task=task), options)
+    names, points = line_up(methods, kind.name), _checked_sizes(list(sizes), max_size, rows)
     require_positive("repeats", repeats, Integral, optional=False)
     require_jobs(n_jobs)
-    unseen = None if test is None else check_test(*test, data)
+    unseen = None if test is None else as_test_rows(*test, rows)
 
-    journal = Journal(None if checkpoint is None else Path(checkpoint), resume)
+    journal = Journal(None if checkpoint is None else Path(checkpoint), SUBJECT, resume)
     seed = resolve_seed(journal.identity.get("the seed") if random_state is None else random_state)
-    identity = {"the data": data.digest, "the test rows": unseen and unseen.digest, "the seed": seed}
+    identity = {"the data": rows.digest, "the test rows": unseen and unseen.digest, "the seed": seed}
     identity |= {"the maximum size": max_size and int(max_size), "the split": split} | _configurations(names)
     journal.claim(identity | {"the metric": metric_name(metric)})
-    named = [name for name in UNSIZED if name in methods]
-    for name in named:
-        journal.skips.pop((name, None), None)
 
-    ties = data.groups, data.times, split == "random"
-    training = Training(data.X, data.labels, data.classes, effective_n_jobs(n_jobs), *ties, data.targets)
-    training = training.only(data.rows) if len(data.wild) else training
+    named, threads = [name for name in UNSIZED if name in methods], effective_n_jobs(n_jobs)
     contest = Contest(names, points, max_size, repeats, named, journal, callback or (lambda _: None))
-    given = (unseen.X, unseen.labels if unseen.targets is None else unseen.targets) if unseen else None
-    with one_blas_thread(), threadpool_limits(training.threads, "openmp"):
+    with one_blas_thread(), threadpool_limits(threads, "openmp"):
+        tied = tied_copy(rows, options)[0] if unseen is None else rows.copied()
         for number in range(repeats):
-            contest.run(Repeat(training, given, seed, number, metric, data.metric))
-    n_test_rows = None if unseen is None else len(unseen.labels)
-    kind = "test" if unseen else "time" if training.splitter.moments is not None else training.splitter.kind
-    example = contest.example and replace(contest.example, rows=data.rows[contest.example.rows])
-    span = abs(data.metric.scale(data.truth[data.rows], data.weights[data.rows])[1]) if data.metric else 1.0
+            contest.run(Repeat(tied, kind, unseen, replace(options, random_state=seed), number, threads))
+    how = "test" if unseen is not None else "time" if tied.splitter.moments is not None else tied.splitter.kind
+    example = contest.example and replace(contest.example, rows=rows.active[contest.example.rows])
+    span = abs(kind.metric.scale(tied.truth, tied.costs)[1]) if kind.metric else 1.0
     return Comparison(
-        *contest.records(), points, repeats, len(training), n_test_rows, seed, example, kind, data.notices, data.task,
-        metric_name(metric), span,
+        *contest.records(), points, repeats, len(rows), None if unseen is None else len(unseen), seed, how,
+        tuple(rows.notices), kind.name, metric_name(metric), span, example,
     )  # fmt: skip
 
 
-def _checked_sizes(sizes: list[int], max_size: int | None, data: Labelled) -> list[int | None]:
+def _checked_sizes(sizes: list[int], max_size: int | None, rows: Rows) -> list[int | None]:
     if sizes and max_size is not None:
         raise InputError("give sizes or a maximum size, not both")
     for size in sizes if max_size is None else [max_size]:
         require_positive("a size", size, Integral, optional=False)
-        if size < len(data.classes):
-            raise InputError(f"a size of {size} cannot hold a row of each of the {len(data.classes)} classes")
-    if sizes and max(sizes) > len(data.rows):
-        raise InputError(f"a size of {max(sizes):,} is more than the {len(data.rows):,} rows")
+        require_room("a size", size, rows.classes)
+    if sizes and max(sizes) > len(rows):
+        raise InputError(f"a size of {max(sizes):,} is more than the {len(rows):,} rows")
     return [*sorted({int(size) for size in sizes})] or [None]
 
 

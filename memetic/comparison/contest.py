@@ -2,21 +2,20 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
-
-import numpy as np
+from typing import Any
 
 from memetic.comparison.entry import Unaffordable
-from memetic.comparison.journal import Journal
 from memetic.comparison.methods import OURS, UNSIZED
-from memetic.comparison.outcome import Outcome, Skip
 from memetic.comparison.repeat import Repeat
 from memetic.comparison.result import Example
-from memetic.comparison.rivals.sampled import Selector
+from memetic.comparison.rivals.stock import Selector
+from memetic.comparison.runs import Outcome, Skip
 from memetic.comparison.wording import label
 from memetic.evolution.methods import Method
-from memetic.selection.result import Selection
+from memetic.selection import Selection
+from memetic.store.journal import Journal
 
 FULL_FACTOR, FULL_SECONDS = 4, 5.0  # unless named, a rival on all rows gets this many selections' time, or this long
 
@@ -34,10 +33,17 @@ class Contest:
     tell: Callable[[str], None]
     example: Example | None = None
     is_warm: bool = False
+    outcomes: dict[tuple[str, int | None, int], Outcome] = field(default_factory=dict)
+    skips: dict[tuple[str, int | None], Skip] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._remember(*self.journal.read(_decode) or ())
+        for name in self.named:
+            self.skips.pop((name, None), None)
 
     def run(self, repeat: Repeat) -> None:
         for name, size in self._runs():
-            if (name, size) in self.journal.skips or (name, size, repeat.number) in self.journal.outcomes:
+            if (name, size) in self.skips or (name, size, repeat.number) in self.outcomes:
                 continue
             self.tell(f"{label(name, size)}, repeat {repeat.number + 1} of {self.repeats}")
             if not self.is_warm:
@@ -45,16 +51,28 @@ class Contest:
                 self.is_warm = True
             if name in OURS:
                 selection, *outcomes = repeat.run_guided(size, self.max_size)
-                self.journal.add(*outcomes)
+                self._add(*outcomes)
                 self._keep_example(selection, repeat, size)
             else:
-                self.journal.add(self._rival(repeat, name, size))
+                self._add(self._rival(repeat, name, size))
 
     def records(self) -> tuple[list[Outcome], list[Skip]]:
         """A method that was skipped in any repeat is left out of all, so that every run is paired."""
-        outcomes, skips = self.journal.outcomes, self.journal.skips
+        outcomes, skips = self.outcomes, self.skips
         made = [(*run, number) for number in range(self.repeats) for run in self._runs() if run not in skips]
         return [outcomes[key] for key in made], [skips[run] for run in self._runs() if run in skips]
+
+    def _add(self, *records: Outcome | Skip) -> None:
+        self._remember(*records)
+        outcomes, skips = list(map(vars, self.outcomes.values())), list(map(vars, self.skips.values()))
+        self.journal.write({"outcomes": outcomes, "skips": skips})
+
+    def _remember(self, *records: Outcome | Skip) -> None:
+        for record in records:
+            if isinstance(record, Skip):
+                self.skips[record.method, record.size] = record
+            else:
+                self.outcomes[record.method, record.size, record.repeat] = record
 
     def _runs(self) -> list[tuple[str, int | None]]:
         sized = [(name, size) for size, name in product(self.sizes, self.names) if name not in UNSIZED]
@@ -63,8 +81,8 @@ class Contest:
     def _rival(self, repeat: Repeat, name: str, size: int | None) -> Outcome | Skip:
         is_fixed = name == "full" and repeat.given_test is not None
         if is_fixed and repeat.number:
-            return replace(self.journal.outcomes["full", None, 0], repeat=repeat.number)
-        guided = self.journal.outcomes["guided", size or self.sizes[-1], repeat.number]
+            return replace(self.outcomes["full", None, 0], repeat=repeat.number)
+        guided = self.outcomes["guided", size or self.sizes[-1], repeat.number]
         patience = max(FULL_SECONDS, FULL_FACTOR * guided.seconds) * (self.repeats if is_fixed else 1)
         patience = math.inf if name in self.named or repeat.number else patience
         try:
@@ -74,4 +92,8 @@ class Contest:
 
     def _keep_example(self, selection: Selection, repeat: Repeat, size: int | None) -> None:
         if self.example is None and size == self.sizes[-1]:
-            self.example = Example(repeat.number, selection, np.flatnonzero(~repeat.is_test))
+            self.example = Example(repeat.number, selection, repeat.rows.without(repeat.held_out).active)
+
+
+def _decode(stored: dict[str, Any]) -> list[Outcome | Skip]:
+    return [*(Outcome(**each) for each in stored["outcomes"]), *(Skip(**each) for each in stored["skips"])]

@@ -4,23 +4,26 @@ import math
 import time
 import warnings
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC, SVR
 
-from memetic.comparison.training import Training
 from memetic.data.arrays import dense
+from memetic.data.rows import Rows
 from memetic.data.scaler import Scaler
 from memetic.data.types import Array, Matrix
+from memetic.problem.task import Answers, Task
 from memetic.svm.kernel import Kernel
 from memetic.svm.machine import Machine
 from memetic.svm.model import Model
-from memetic.svm.scores import RegressionScores, Scores, Voter, score_model, score_regression
+from memetic.svm.scores import RegressionScores, Scores, Voter
 from memetic.svm.settings import Settings
 
 MAX_STOCK_STEPS = 10_000_000  # LIBSVM's own cap, which `SVC` lacks
+STOCK_SVMS = {"classification": partial(SVC, random_state=0), "regression": SVR}
 
 
 class Unaffordable(Exception):
@@ -30,23 +33,22 @@ class Unaffordable(Exception):
 @dataclass(frozen=True, eq=False)
 class Entry:
     voter: Voter
-    scaler: Scaler
     rows: int  # that it keeps or, for a method that chooses none, trains on
     support_vectors: int | None
     fit_seconds: float | None  # of the last fit alone
     parameters: int  # the numbers that the model holds, zeros aside
     params: dict[str, Any] = field(default_factory=dict)
+    scaler: Scaler | None = None  # if it has its own, and not that which the rivals share
 
 
-def are_targets(y: Array) -> bool:
-    """Whether a part of `Training.y` is a regression's."""
-    return y.dtype.kind == "f"
+def scores_of(voter: Voter, rows: Rows, task: Task) -> Scores | RegressionScores:
+    """On all of `rows.X`, which is scaled."""
+    return task.scores(Answers(*voter.examine(rows.X, rows.labels)), rows.truth, np.ones(len(rows.truth)))
 
 
-def scores_of(voter: Voter, X: Matrix, y: Array) -> Scores | RegressionScores:
-    if are_targets(y):
-        return score_regression(voter.examine(X, np.zeros(len(y), np.int32))[1], y, np.ones(len(y)))
-    return score_model(voter, X, y, np.ones(len(y)))
+def class_costs(task: Task, truth: Array) -> Array | None:
+    """The class weights, as a `sample_weight`."""
+    return None if task.class_weight is None else task.class_weight[truth]
 
 
 def svc_params(settings: Settings) -> dict[str, Any]:
@@ -58,19 +60,24 @@ def svc_params(settings: Settings) -> dict[str, Any]:
     )
 
 
-def stock_entry(training: Training, rows: Array, params: dict[str, Any], scaler: Scaler | None = None) -> Entry:
-    """A stock `SVC` or `SVR` on these rows."""
-    scaler = scaler or training.scaler
-    X, keywords = scaler.apply(training.X[rows]), {"max_iter": MAX_STOCK_STEPS, "tol": 1e-3 * training.unit} | params
-    svc = SVC(random_state=0, **keywords | {"class_weight": None}) if training.targets is None else SVR(**keywords)
+def stock_entry(chosen: Rows, task: Task, params: dict[str, Any], scaler: Scaler | None = None) -> Entry:
+    """A stock `SVC` or `SVR` on the `chosen` rows, which are scaled already unless it has a `scaler` of its own."""
+    X, truth = chosen.X[chosen.active], chosen.truth[chosen.active]
+    keywords = {"max_iter": MAX_STOCK_STEPS, "tol": 1e-3 * task.unit} | params
+    keywords.pop("class_weight", None)
+    X, svm = scaler.apply(X) if scaler else X, STOCK_SVMS[task.name](**keywords)
+    seconds = timed_fit(svm, X, truth, class_costs(task, truth))
+    model = as_model(svm, X)
+    return Entry(model, len(chosen), len(svm.support_), seconds, count_parameters(model), params, scaler)
+
+
+def timed_fit(estimator: Any, X: Matrix, truth: Array, weights: Array | None = None) -> float:
     started = time.perf_counter()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")  # a small subset has few rows for each
-        svc.fit(X, training.y[rows], training.weights_of(training.y[rows]))
-    seconds = time.perf_counter() - started
-    model = as_model(svc, X)
-    return Entry(model, scaler, len(rows), len(svc.support_), seconds, count_parameters(model), params)
+        estimator.fit(X, truth, sample_weight=weights)
+    return time.perf_counter() - started
 
 
 def count_parameters(model: Model) -> int:

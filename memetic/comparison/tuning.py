@@ -2,24 +2,28 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 
 import numpy as np
 from scipy import sparse
 
-from memetic.comparison.entry import are_targets, scores_of
-from memetic.comparison.training import Training
+from memetic.assess.splits import Split
+from memetic.comparison.entry import scores_of
 from memetic.data.columns import WIDE
-from memetic.data.types import Array, Matrix
+from memetic.data.rows import Rows
+from memetic.data.types import Array
 from memetic.problem import tuning
+from memetic.problem.task import Task
+from memetic.problem.tuning import Trial
+from memetic.svm import cores
 from memetic.svm.kernel import Kernel
 from memetic.svm.model import Model
-from memetic.svm.scores import RegressionScores, Voter
+from memetic.svm.scores import Voter
 from memetic.svm.settings import Settings
-from memetic.svm.solver import Effort, train, train_regression
+from memetic.svm.solver import Effort
 
-Learner = Callable[[Matrix, Array, Settings], Voter]  # from scaled rows and their `Training.y`
+Learner = Callable[[Rows, Task, Settings], Voter]  # from all of the rows' X
 
 JUDGE_ROWS, LEAST_JUDGE_ROWS = 5000, 1000
 JUDGE_DECISIONS = 5_000_000  # for each setting, over all pairs of classes
@@ -27,127 +31,93 @@ FOLDS, FOLDED_JUDGE_ROWS = 5, 3000  # folds are used until they have judged this
 FIRST_ROWS, GROWTH = 1500, 5  # a large set is tuned on a sample first, then on ever more of it
 START_GRID = list(product((0.25, 4, 64), (1 / 16, 1 / 4, 1, 4, 16)))  # factors on C and gamma
 START_GRID += [(4, 64), (4, 256), (4, 1024), (1024, 1)]  # far probes, since no slope leads off a plateau
-START_EPSILON, EPSILON_STEPS = 0.1, (1, 1 / 4, 3)  # of the target's deviation, and factors on that
-LEAST_GAIN = 1e-4
+EPSILON_STEPS = (1, 1 / 4, 3)  # factors
 AUC_WEIGHT = 0.1  # accuracy is the aim; AUC shows the way where accuracy is flat
 EXACT_ROWS = 500
 SOLVER_STEPS, LEAST_EFFORT = 300_000, 50  # in all, and for each row
 
 
-def risk(voter: Voter, X: Matrix, y: Array) -> float:
-    scores = scores_of(voter, X, y)
-    if isinstance(scores, RegressionScores):
-        return 1 - scores.r2
-    return 1 - scores.accuracy + AUC_WEIGHT * (1 - (scores.auc or 0))
+def risk(voter: Voter, judges: Rows, task: Task) -> float:
+    scores = vars(scores_of(voter, judges, task))
+    return float(1 - scores[task.score_key] + AUC_WEIGHT * (1 - (scores.get("auc", 1) or 0)))
 
 
-def quick_svm(X: Matrix, y: Array, settings: Settings) -> Model:
+def quick_svm(rows: Rows, task: Task, settings: Settings) -> Model:
     """What `SVC` or `SVR` would fit, several times sooner."""
-    count, cost = len(y), np.full(len(y), settings.C)
+    X, count = rows.X, len(rows)
     origin = X.mean(axis=0) if settings.kernel.name == "rbf" and not sparse.issparse(X) else None
     basis = settings.embed(X if origin is None else X - origin, exact=count <= EXACT_ROWS)
-    effort = max(LEAST_EFFORT, SOLVER_STEPS // count)
-    if are_targets(y):
-        machine = train_regression(basis, y, settings.epsilon, cost, effort=Effort(0.01 * y.std() or 1, effort))
-    else:
-        machine = train(basis, y, int(y.max()) + 1, cost, effort=Effort(0.01, effort))
-    support = machine.support()
-    return Model(
-        settings.kernel, X[support], machine.take(support), np.arange(0 if are_targets(y) else machine.n_classes)
-    )
+    effort = Effort(0.01 * task.in_units_of(rows).unit, max(LEAST_EFFORT, SOLVER_STEPS // count))
+    machine = task.loss.train(basis, rows.truth, np.full(count, settings.C), settings, None, effort)
+    return Model(settings.kernel, X[machine.support()], machine.take(machine.support()), np.arange(len(task.classes)))
 
 
 def tune(
-    training: Training,
-    rows: Array,
+    rows: Rows,
+    task: Task,
+    chosen: Array,
     rng: np.random.Generator,
     learner: Learner = quick_svm,
     *,
     start: Settings | None = None,
     also: Settings | None = None,
 ) -> Settings:
-    """The best settings found for `learner` on `rows`.
+    """The best settings found for `learner` on the `chosen` ones of `rows`. Any gain counts, however unclear.
 
     The search opens with a grid, and `also` beside it; or with `start` alone, which is known to be near.
     """
     best, count = start, FIRST_ROWS * (1 if start is None else GROWTH)
     while True:
-        is_last = 2 * count > len(rows)
-        part = rows if is_last else training.draw(count, rng, rows)
-        trial = Trial(training, learner, folds_for(training, part, rng))
-        openings = [[best]] if best else _opening_grids(training, rng) + ([[also]] if also else [])
-        best = trial.best_of([tuning.tune(trial, trial.best_of(grid), tuning.Freedom()) for grid in openings])
+        is_last = 2 * count > len(chosen)
+        part = chosen if is_last else rows.only(chosen).draw(count, rng)
+        trial = Trial(partial(_risks, learner, folds_for(rows, part, rng), task))
+        openings = [[best]] if best else _opening_grids(rows, task, rng) + ([[also]] if also else [])
+        best = trial.best_of([tuning.tune(trial, _best_of(grid, trial), tuning.Freedom()) for grid in openings])
         if best.epsilon and learner is quick_svm:
-            best = trial.best_of([best.scaled(epsilon=step) for step in EPSILON_STEPS])
+            best = _best_of([best.scaled(epsilon=step) for step in EPSILON_STEPS], trial)
         if is_last:
             return best
         count *= GROWTH
 
 
-def draw_judges(training: Training, rng: np.random.Generator, among: Array | None = None) -> Array:
-    count = np.clip(2 * JUDGE_DECISIONS // training.n_classes**2, LEAST_JUDGE_ROWS, JUDGE_ROWS)
-    return training.draw(int(count), rng, among)
+def draw_judges(rows: Rows, rng: np.random.Generator) -> Rows:
+    count = np.clip(2 * JUDGE_DECISIONS // rows.n_classes**2, LEAST_JUDGE_ROWS, JUDGE_ROWS)
+    return rows.only(rows.draw(int(count), rng)).copied()
 
 
-@dataclass(frozen=True, eq=False)
-class Fold:
-    X: Matrix
-    y: Array
-    judge_X: Matrix
-    judge_y: Array
+def folds_for(rows: Rows, chosen: Array, rng: np.random.Generator) -> list[Split]:
+    """Judge by the rows that are not tied to the `chosen` ones if there are enough, or else cross-validate."""
+    splitter = rows.splitter
+    outside = splitter.unseen_by(chosen, chosen[:0])
+    if len(outside) >= min(len(chosen) / 2, LEAST_JUDGE_ROWS) and all(map(len, rows.only(outside).by_class())):
+        pairs = [(chosen, outside)]
+    else:
+        folds = splitter.folds(chosen, FOLDS, rng)[-math.ceil(FOLDS * FOLDED_JUDGE_ROWS / len(chosen)) :]
+        pairs = [(fitted, splitter.unseen_by(fitted, test)) for fitted, test in folds] or [(chosen, chosen)]
+    return [Split(rows.only(fitted).copied(), draw_judges(rows.only(judges), rng)) for fitted, judges in pairs]
 
 
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """A rival has no reason to stay plain, so any gain counts."""
-
-    training: Training
-    learner: Learner
-    folds: list[Fold]
-    is_over: Callable[[], bool] = bool
-    _known: dict[tuple[object, ...], Array] = field(default_factory=dict)
-
-    def prefers(self, risks: Array, others: Array, errors: float = 0) -> bool:
-        return bool(risks.mean() < others.mean() - LEAST_GAIN)
-
-    def risks(self, settings: Settings) -> Array:
-        """Of each fold, weighted such that their mean is the risk."""
-
-        def of_fold(fold: Fold) -> float:
-            return risk(self.learner(fold.X, fold.y, settings), fold.judge_X, fold.judge_y)
-
-        # Rounded, so that a step there and back meets the same place.
-        key = settings.kernel.name, settings.epsilon, *np.log2([settings.C, settings.kernel.gamma]).round(1)
-        if key not in self._known:
-            sizes = np.array([len(fold.judge_y) for fold in self.folds])
-            self._known[key] = np.array([of_fold(fold) for fold in self.folds]) * sizes / sizes.mean()
-        return self._known[key]
-
-    def best_of(self, candidates: list[Settings]) -> Settings:
-        return candidates[np.argmin(np.mean(self.training.each(self.risks, candidates), axis=1))]
+def _risks(learner: Learner, folds: list[Split], task: Task, settings: Settings) -> Array:
+    """Of each fold, weighted such that their mean is the risk."""
+    risks = np.array([risk(learner(fold.training, task, settings), fold.unseen, task) for fold in folds])
+    sizes = np.array([len(fold.unseen) for fold in folds])
+    return np.asarray(risks * sizes / sizes.mean())
 
 
-def _opening_grids(training: Training, rng: np.random.Generator) -> list[list[Settings]]:
+def _best_of(candidates: list[Settings], trial: Trial) -> Settings:
+    """They are tried in parallel."""
+    return candidates[np.argmin(np.mean(cores.each(trial.risks, candidates), axis=1))]
+
+
+def _opening_grids(rows: Rows, task: Task, rng: np.random.Generator) -> list[list[Settings]]:
     """One for the RBF kernel, around the scale of the data; for wide data, one for the linear kernel too."""
-    X = training.scaled(training.draw(FIRST_ROWS, rng))
+    X = rows.X[rows.draw(FIRST_ROWS, rng)]
     variance = float((X * X).sum() / X.shape[0] - (X.mean(axis=0) ** 2).sum())
     unit = 1 / variance if variance > 1e-12 else 1.0
-    epsilon = 0.0 if training.targets is None else START_EPSILON * training.unit
-    rbf, linear = (Settings(Kernel(name), training.unit, None, epsilon) for name in ("rbf", "linear"))
+    rbf, linear = (
+        Settings(Kernel(name), task.unit, None, task.start_epsilon * task.unit) for name in ("rbf", "linear")
+    )
     grids = [[rbf.scaled(C, unit * gamma) for C, gamma in START_GRID]]
-    if X.shape[1] > min(WIDE, len(training)):
+    if X.shape[1] > min(WIDE, len(rows)):
         grids.append([linear.scaled(unit * C) for C in (0.25, 4, 64)])
     return grids
-
-
-def folds_for(training: Training, rows: Array, rng: np.random.Generator) -> list[Fold]:
-    """Judge by the rows that are not tied to `rows` if there are enough, or else cross-validate."""
-    splitter = training.splitter
-    outside = splitter.unseen_by(rows, rows[:0])
-    if len(outside) >= min(len(rows) / 2, LEAST_JUDGE_ROWS) and all(map(len, training.groups(outside))):
-        splits = [(rows, outside)]
-    else:
-        folds = splitter.folds(rows, FOLDS, rng)[-math.ceil(FOLDS * FOLDED_JUDGE_ROWS / len(rows)) :]
-        splits = [(fitted, splitter.unseen_by(fitted, test)) for fitted, test in folds] or [(rows, rows)]
-    splits = [(fitted, draw_judges(training, rng, judges)) for fitted, judges in splits]
-    return [Fold(training.scaled(a), training.y[a], training.scaled(b), training.y[b]) for a, b in splits]

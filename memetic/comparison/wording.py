@@ -1,19 +1,12 @@
 """A comparison in words and tables, the same on the terminal and on the page."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from memetic.comparison.methods import UNSIZED
-from memetic.comparison.outcome import OWN_FIELDS
+from memetic.comparison.runs import OWN_FIELDS, SCORE_NAMES, PairedRuns, PairedTest
 from memetic.data.types import Array
 from memetic.problem.judge import DEFAULT_TOLERANCE, ERROR_SHARE
 
-if TYPE_CHECKING:
-    from memetic.comparison.result import Comparison, PairedTest
-
-SCORE_NAMES = {"accuracy": "accuracy", "auc": "AUC", "balanced_accuracy": "balanced accuracy", "r2": "R²"}
-SCORE_NAMES["metric"] = "metric"
 RIVAL_NAMES = {"random": "random sampling", "full": "the full SVM", "linear": "a linear model", "forest": "the forest"}
 OTHER_LEARNERS = ("linear", "boosting")
 STANDINGS = {
@@ -37,7 +30,7 @@ COLUMNS = {
 }
 
 
-def standing(comparison: "Comparison") -> str:
+def standing(comparison: PairedRuns) -> str:
     size, score = comparison.sizes[-1], comparison.score
     form = ".2%" if score == "accuracy" else ".4f"
     rows, ours = (comparison.values("guided", field, size) for field in ("rows", score))
@@ -48,7 +41,7 @@ def standing(comparison: "Comparison") -> str:
     if not (tests := _deciding_tests(comparison)):
         return f"{opening}; no rival was run."
 
-    def named(test: "PairedTest") -> str:
+    def named(test: PairedTest) -> str:
         return f"{RIVAL_NAMES.get(test.rival, test.rival)} ({ours.mean() - test.difference:{form}})"
 
     standings: dict[str, list[str]] = {}
@@ -62,17 +55,17 @@ def standing(comparison: "Comparison") -> str:
     return f"{sentence}."
 
 
-def advice(comparison: "Comparison") -> list[str]:
+def advice(comparison: PairedRuns) -> list[str]:
     """A sentence on each other learner that is the better choice."""
     return [words for test in _deciding_tests(comparison) if (words := _advice(comparison, test))]
 
 
-def _deciding_tests(comparison: "Comparison") -> list["PairedTest"]:
+def _deciding_tests(comparison: PairedRuns) -> list[PairedTest]:
     wanted = "guided", comparison.score, comparison.sizes[-1]
     return [test for test in comparison.tests if (test.ours, test.score, test.size) == wanted]
 
 
-def _advice(comparison: "Comparison", test: "PairedTest") -> str:
+def _advice(comparison: PairedRuns, test: PairedTest) -> str:
     """Another learner is better if it leads by more than the usual tolerance, or is within it and smaller."""
     if test.rival not in OTHER_LEARNERS:
         return ""
@@ -89,7 +82,7 @@ def _advice(comparison: "Comparison", test: "PairedTest") -> str:
     return f"{name.capitalize()} {verb} the better choice{purpose}: {gap}{sizes}."
 
 
-def remarks(comparison: "Comparison") -> list[str]:
+def remarks(comparison: PairedRuns) -> list[str]:
     """How the scores were measured, and what was left out."""
     if comparison.n_test_rows is None:
         quarter = "the latest quarter" if comparison.split == "time" else "another quarter"
@@ -103,7 +96,7 @@ def remarks(comparison: "Comparison") -> list[str]:
     return [f"Paired repeats: {comparison.repeats}. {design}", *own, *skips, *comparison.notices]
 
 
-def results_table(comparison: "Comparison") -> list[list[str]]:
+def results_table(comparison: PairedRuns) -> list[list[str]]:
     """A header, then each method's means and standard deviations over the repeats."""
     runs = dict.fromkeys((outcome.method, outcome.size) for outcome in comparison.outcomes)
     ordered = sorted(runs, key=lambda run: (run[0] in UNSIZED, run[1] or 0))
@@ -114,7 +107,7 @@ def results_table(comparison: "Comparison") -> list[list[str]]:
     ]
 
 
-def tests_table(comparison: "Comparison", score: str) -> list[list[str]]:
+def tests_table(comparison: PairedRuns, score: str) -> list[list[str]]:
     """A header, then the tests on one score."""
     return [["pair", "difference", "won", "lost", "p", "p, Holm", "finding"]] + [
         [

@@ -13,6 +13,17 @@ from memetic.data.types import Array, Matrix
 CHUNK_VALUES = 1 << 21
 
 
+def is_frame(X: Any) -> bool:
+    """Whether `X` is a pandas or polars frame, without importing either."""
+    return any(
+        kind.__name__ == "DataFrame" and kind.__module__.startswith(("pandas", "polars")) for kind in type(X).__mro__
+    )
+
+
+def is_dask(X: Any) -> bool:
+    return hasattr(X, "__dask_graph__") and hasattr(X, "to_delayed")
+
+
 def as_matrix(X: Any) -> Matrix:
     """Return `X` as a finite float matrix. A float array, memory-mapped or not, is used in place."""
     refuse_lazy(X)

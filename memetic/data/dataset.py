@@ -3,9 +3,8 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -16,34 +15,10 @@ from memetic.data.labels import find_classes, name_some, narrow_numbers
 from memetic.data.libsvm import LibsvmFile, copy_rows, read_libsvm
 from memetic.data.quantities import is_regression
 from memetic.data.roles import Roles
+from memetic.data.rows import InputFile, Rows
 from memetic.data.schema import Schema, unseen_columns
 from memetic.data.source import Source, naming
 from memetic.data.types import Array, Matrix
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """The rows of a file, as numbers."""
-
-    X: Matrix  # float64; sparse for a LIBSVM file, where column j is index j + schema.index_base
-    y: Array | None  # one label for each labelled row: int64, float64 or str
-    labelled: Array  # which rows of X have a label in y; all of them, unless asked otherwise
-    positions: Array  # each row's zero-based position among the file's data rows
-    schema: Schema
-    notices: list[str]  # lines for the summary
-    subset_name: str
-    svm_scale_reads: bool  # whether svm-scale reads this very file rightly
-    _source: Source = field(repr=False)
-    _copy_rows: Callable[[Array, Path], None] = field(repr=False)
-    weights: Array | None = None  # of the rows, where an ARFF file gives any
-    groups: Array | None = None  # integer codes, from the schema's group column
-    times: Array | None = None  # from its time column
-    stands_for: Array | None = None  # of each row, if they were drawn from more: for how many
-
-    def write_subset(self, rows: Array | Sequence[int], path: str | os.PathLike[str]) -> None:
-        """Write these rows of X as a file of the input's kind, in input order, with their text unchanged."""
-        with naming(self._source.path):
-            self._copy_rows(np.unique(self.positions[np.asarray(rows, dtype=np.intp)]), Path(path))
 
 
 def read_dataset(
@@ -61,7 +36,7 @@ def read_dataset(
     ignore_labels: bool = False,
     origin: Callable[[int], str] | None = None,
     keys: Sequence[str] = (),
-) -> Dataset:
+) -> Rows:
     """Read a LIBSVM, CSV, TSV, ARFF or Parquet file, compressed or not; `-` is standard input.
 
     Without `schema` the file is training data, and a schema is learned from it. `label` to `task` then do what
@@ -88,12 +63,11 @@ def read_dataset(
         file = reading.read_table(source, kind, schema)
         table = replace(next(file.blocks(None)), origin=origin).with_keys(keys, schema.table if schema else None)
         if schema is None:
-            encoded = reading.encode_training(table, roles)
+            rows = reading.encode_training(table, roles)
         else:
-            encoded = reading.encode_later(table, schema, keep_unlabelled, ignore_labels)
-        X, y, labelled, positions, schema, notices, *by_row = encoded
-        notices, name = file.notices() + notices, f"subset{file.suffix}"
-        return Dataset(X, y, labelled, positions, schema, notices, name, False, source, file.copy_rows, *by_row)
+            rows = reading.encode_later(table, schema, keep_unlabelled, ignore_labels)
+        own = InputFile(source.path, f"subset{file.suffix}", file.copy_rows)
+        return replace(rows, notices=file.notices() + rows.notices, file=own)
 
 
 def libsvm_rows(file: LibsvmFile, schema: Schema, ignore_labels: bool) -> tuple[Matrix, Array, Array, Array]:
@@ -108,9 +82,7 @@ def libsvm_rows(file: LibsvmFile, schema: Schema, ignore_labels: bool) -> tuple[
     return without_counters(X, schema), y, labelled, dropped
 
 
-def _from_libsvm(
-    source: Source, task: str, known: Schema | None, keep_unlabelled: bool, ignore_labels: bool
-) -> Dataset:
+def _from_libsvm(source: Source, task: str, known: Schema | None, keep_unlabelled: bool, ignore_labels: bool) -> Rows:
     file = read_libsvm(source)
     needs_labels = known is None or not (keep_unlabelled or ignore_labels or np.isnan(file.labels).all())
     if file.first_unlabelled and needs_labels:
@@ -126,9 +98,8 @@ def _from_libsvm(
     if known is None and not is_regression(X, y, task):
         classes = tuple(find_classes(y))
         schema = replace(schema, classes=classes, spellings=tuple(file.spellings[label] for label in classes))
-    labels, positions, copy = y if len(y) else None, np.arange(X.shape[0]), partial(copy_rows, source)
-    svm_scale_reads &= not schema.counters
-    return Dataset(X, labels, labelled, positions, schema, notices, "subset.libsvm", svm_scale_reads, source, copy)
+    own = InputFile(source.path, "subset.libsvm", partial(copy_rows, source), svm_scale_reads and not schema.counters)
+    return Rows.read(X, y, labelled, schema, notices=notices, file=own)
 
 
 def _libsvm_schema(file: LibsvmFile) -> Schema:

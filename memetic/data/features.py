@@ -1,13 +1,17 @@
-"""A caller's arrays and frames, as features. A frame takes the same way as a table in a file."""
+"""A caller's arrays and frames, as rows. A frame takes the same way as a table in a file."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from memetic.data.arrays import as_matrix
+from memetic.data.arrays import as_matrix, as_weights, is_frame, refuse_lazy
 from memetic.data.errors import InputError
-from memetic.data.roles import Roles, as_groups, as_times
+from memetic.data.labels import as_vector, encode_labels, name_some
+from memetic.data.quantities import as_targets, is_regression
+from memetic.data.roles import Roles
+from memetic.data.rows import Rows, schema_of
 from memetic.data.schema import TableLayout
 from memetic.data.types import Array, Matrix
 
@@ -20,15 +24,49 @@ class Features(NamedTuple):
     notices: tuple[str, ...] = ()
 
 
-def is_frame(X: Any) -> bool:
-    """Whether `X` is a pandas or polars frame, without importing either."""
-    return any(
-        kind.__name__ == "DataFrame" and kind.__module__.startswith(("pandas", "polars")) for kind in type(X).__mro__
-    )
+def as_rows(
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    stands_for: Any = None,
+    groups: Any = None,
+    times: Any = None,
+    *,
+    split: str = "auto",
+    task: str = "auto",
+    layout: TableLayout | None = None,
+    positions: Array | None = None,
+    notices: Sequence[str] = (),
+) -> Rows:
+    """A caller's training rows. A frame is encoded under `layout`, or else under one that is learned from it.
+
+    Rows that a scan has drawn come with their `positions` and its `notices`.
+    """
+    X, layout, groups, times, found = training_features(X, y, groups, times, split, layout)
+    if (count := len(as_vector(y))) != X.shape[0]:
+        raise InputError(f"X has {X.shape[0]} rows, but y has {count} labels")
+    classes, truth = (np.empty(0), as_targets(y)) if is_regression(X, y, task) else encode_labels(y)
+    notices = [*notices, *found]
+    if stands_for is not None:
+        stands_for = np.asarray(stands_for, np.float64)
+        if stands_for.shape != truth.shape or not (np.isfinite(stands_for) & (stands_for > 0)).all():
+            raise InputError("stands_for must hold a positive number for each row")
+        notices.append(f"The search saw a working set of {count:,} rows; its scores weigh each by those it stands for.")
+    weights = None if sample_weight is None else as_weights(sample_weight, count)
+    by_row = {"weights": weights, "stands_for": stands_for, "groups": groups, "times": times}
+    by_row |= {} if positions is None else {"positions": positions}
+    return Rows.of(X, truth, classes, schema_of(X, classes, layout), notices=notices, **by_row)
 
 
-def is_dask(X: Any) -> bool:
-    return hasattr(X, "__dask_graph__") and hasattr(X, "to_delayed")
+def as_test_rows(X: Any, y: Any, training: Rows) -> Rows:
+    """A caller's test rows, encoded as the `training` rows were."""
+    refuse_lazy(y)
+    X, given, classes = as_matrix(later_features(X, training.schema.table)), np.asarray(y).ravel(), training.classes
+    if X.shape != (len(given), training.X.shape[1]):
+        raise InputError(
+            f"the test rows have shape {X.shape}, for {len(given)} labels and {training.X.shape[1]} columns"
+        )
+    return Rows.of(X, _places(given, classes) if len(classes) else as_targets(y), classes, training.schema)
 
 
 def training_features(
@@ -43,7 +81,7 @@ def training_features(
         from memetic.data.tables.frames import frame_features  # imports pandas and pyarrow, which are slow to load
 
         roles = Roles(group=group, time=time, split=split, finds_group=groups is None)
-        found = frame_features(X, getattr(y, "name", None), roles, layout)
+        found = Features(*frame_features(X, getattr(y, "name", None), roles, layout))
         groups, times = None if group else groups, None if time else times
     else:
         found = Features(as_matrix(later_features(X, layout)), layout)
@@ -71,3 +109,43 @@ def later_features(X: Any, layout: TableLayout | None) -> Any:
     from memetic.data.tables.frames import encode_frame
 
     return X if sparse.issparse(X) else encode_frame(X, layout)
+
+
+def as_groups(groups: Any, n_rows: int) -> Array:
+    """Return an integer code for each row's group. A row without one is a group of its own."""
+    values = _one_for_each_row("groups", groups, n_rows)
+    if values.dtype.kind in "biu":
+        return np.unique(values, return_inverse=True)[1]
+    from memetic.data.tables.frames import as_table  # imports pandas and pyarrow, which are slow to load
+    from memetic.data.tables.ties import group_codes
+
+    return group_codes(as_table({"groups": values}), "groups")
+
+
+def as_times(times: Any, n_rows: int) -> Array:
+    """Return a float for each row's time: a number as it is, a date as seconds, a gap as NaN."""
+    values = _one_for_each_row("times", times, n_rows)
+    if values.dtype.kind in "iuf" and np.isfinite(values).all():
+        return values.astype(np.float64, copy=False)
+    from memetic.data.tables.frames import as_table
+    from memetic.data.tables.ties import row_times, time_column
+
+    table = as_table({"times": values})
+    return row_times(table, time_column(table, "times"))
+
+
+def _one_for_each_row(name: str, values: Any, n_rows: int) -> Array:
+    if isinstance(values, str):
+        raise InputError(f"{name}={values!r} names a column, but X is no frame; pass a value for each row")
+    vector = np.asarray(values)
+    if vector.shape not in ((n_rows,), (n_rows, 1)):
+        raise InputError(f"{name} has shape {vector.shape}, but X has {n_rows} rows")
+    return vector.ravel()
+
+
+def _places(labels: Array, classes: Array) -> Array:
+    place = {label: number for number, label in enumerate(classes.tolist())}
+    places = np.array([place.get(label, -1) for label in labels.tolist()], np.int32)
+    if unknown := list(dict.fromkeys(labels[places < 0].tolist())):
+        raise InputError(f"the test labels {name_some(unknown)} are not among the classes {name_some(classes)}")
+    return places

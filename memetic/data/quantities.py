@@ -9,8 +9,8 @@ from memetic.data.arrays import dense
 from memetic.data.errors import InputError
 from memetic.data.labels import FEW_CLASSES, as_vector, distinct_labels, is_continuous, is_missing, name_some
 from memetic.data.limits import MAX_CLASSES
-from memetic.data.rows import ScaledRows
 from memetic.data.sampling import fingerprints
+from memetic.data.scaled_rows import ScaledRows
 from memetic.data.scaling import fit_scaler
 from memetic.data.types import Array, Matrix
 

@@ -4,12 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from memetic.data.near_copies import link_near_copies, project
-from memetic.data.rows import ScaledRows
 from memetic.data.sampling import fingerprints
+from memetic.data.scaled_rows import ScaledRows
 from memetic.data.splitter import Splitter, hold_a_class
 from memetic.data.types import Array
-
-__all__ = ["Splitter", "find_split"]
 
 COMMON_SHARE, COMMON_ROWS = 0.01, 20  # of the rows, and in rows: a row that recurs more often may be no copy
 FEW_LEVELS = 16

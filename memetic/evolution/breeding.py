@@ -23,7 +23,7 @@ class Breeding:
     trims: tuple[tuple[float, float], ...] = ((-0.7, 1.4), (-0.35, 2), (0, 2.8))  # a bar, or a factor on epsilon
     brood: int = 2  # children near the answer; more siblings gain less than more generations do
     reach: float = 1.5  # times its size, that a child may grow to before it is pruned
-    gap: float = 2.5  # the ratio of two neighbours' sizes, past which a child is bred between them
+    hole: float = 2.5  # the ratio of two neighbours' sizes, past which a child is bred between them
     filling_generations: int = 4
     rounds: int = 6  # of education
     educated_rows: int = 6000  # over all rounds; its cost also grows with the classes

@@ -1,4 +1,4 @@
-"""The default method: a population of all sizes, bred where the answer lies and wherever the frontier has a gap."""
+"""The default method: a population of all sizes, bred where the answer lies and wherever the frontier has a hole."""
 
 import math
 from dataclasses import dataclass, replace
@@ -9,30 +9,54 @@ from deap import tools
 from memetic.data.sampling import draw_from_each
 from memetic.data.types import Array
 from memetic.evolution.breeding import BREEDING, Nursery, Recipe
-from memetic.evolution.gaps import Gap, bridge, find_gaps, trim
+from memetic.evolution.candidates import cell_candidates
+from memetic.evolution.frontier import Hole, bridge, find_holes, trim
 from memetic.evolution.individual import Child, Individual, Subset
 from memetic.evolution.methods import Method
 from memetic.evolution.state import State
+from memetic.evolution.strategy import Goal, Incumbent, Strategy
 from memetic.evolution.workers import bring_up
 from memetic.problem.deadline import Deadline
 from memetic.problem.judge import DEFAULT_TOLERANCE, Judge
 from memetic.problem.model_selection import starting_settings
-from memetic.problem.problem import Svm
-from memetic.problem.reference import Reference
+from memetic.problem.problem import Problem, Svm
+from memetic.problem.reference import EFFORT, Reference
 from memetic.problem.tuning import Freedom
 from memetic.svm import cores
 from memetic.svm.settings import Settings
 
+SURVEYED_ROWS = 2000  # among which the candidates are found
+
 
 @dataclass(frozen=True, eq=False)
-class Guided:
+class Guided(Strategy):
+    tunes_settings = learns_weights = follows_new_rows = True
+    needs_threshold = False
+
     judge: Judge
     full: Individual
     method: Method
     freedom: Freedom
     candidates: list[Array]  # by class
     ceiling: int
-    tolerance: float | None  # without one, the best that fits is sought
+    tolerance: float | None
+
+    @classmethod
+    def begin(
+        cls,
+        judge: Judge,
+        full: Individual,
+        method: Method,
+        freedom: Freedom,
+        goal: Goal,
+        deadline: Deadline,
+        rng: np.random.Generator,
+    ) -> Strategy:
+        problem, incumbent = judge.reference.problem, goal.incumbent
+        candidates = cell_candidates(problem, rng, SURVEYED_ROWS) if method.candidates else problem.groups
+        tolerance = judge.default_tolerance if goal.tolerance is None and goal.ceiling is None else goal.tolerance
+        parts = judge, full, method, freedom, candidates, goal.ceiling or goal.n_rows, tolerance
+        return cls(*parts) if incumbent is None else (Carried if incumbent.verdict else Seeded)(*parts, incumbent)
 
     @property
     def reference(self) -> Reference:
@@ -51,7 +75,7 @@ class Guided:
         count = min(BREEDING.brood, self.method.population) * (not self._is_stalled(state))
         turns = range(count * (state.generation - 1), count * state.generation)
         children = [self._near_the_answer(state, turn, rng) for turn in turns]
-        for low, high in self._open_gaps(state):
+        for low, high in self._open_holes(state):
             size = int((len(low) * len(high)) ** 0.5)
             if not any(len(low) < child.size < len(high) for child in children):
                 children.append(self._mated(state, low, high, size, ("crossover", "condense", "educate"), rng))
@@ -73,14 +97,32 @@ class Guided:
         state.limit = int(np.clip(aim, self.reference.problem.n_classes, self._largest))
 
     def has_converged(self, state: State) -> bool:
-        return self._is_stalled(state) and not self._open_gaps(state)
+        return self._is_stalled(state) and not self._open_holes(state)
+
+    def is_futile(self) -> bool:
+        return self.tolerance is not None and len(self.full) <= self.ceiling and self.judge.least_bound > self.tolerance
+
+    def gap_bound(self, one: Individual) -> float:
+        return 100 * one.verdict.bound
 
     def fill_frontier(self, state: State, deadline: Deadline) -> None:
         """Up to the full SVM: from above if the search fell short, and from below past a subset that is good."""
         if self.tolerance is not None and not self._is_met(self.leader(state)):
             state.admit(trim(self.judge, self.freedom, self.tolerance, deadline))
-        stones = bridge(find_gaps(state.frontier, self.full), self.judge, self.freedom, deadline)
-        state.frontier = sorted(state.frontier + stones, key=len)
+        fillers = bridge(find_holes(state.frontier, self.full), self.judge, self.freedom, deadline)
+        state.frontier = sorted(state.frontier + fillers, key=len)
+
+    def follow(
+        self, chosen: Individual, whole: Reference, full: Svm, deadline: Deadline, rng: np.random.Generator
+    ) -> Svm:
+        svm, gives_way = chosen.svm, chosen is self.full
+        if not gives_way:
+            svm = self.complete(chosen, whole, deadline, rng)
+            # It may have grown until it saves no row, or have failed to follow where the new rows are different.
+            gives_way = self.tolerance is not None and (
+                len(svm) >= len(full) or self.judge.drift(chosen.svm, svm, whole) > self.tolerance
+            )
+        return full if gives_way and len(full) <= self.ceiling else svm
 
     def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
         """Let the chosen subset grow as the full SVM did with the validation rows, if that brings it nearer to it."""
@@ -90,7 +132,6 @@ class Guided:
         return self._grown(chosen, whole, math.ceil(growth * len(chosen)), deadline, rng)
 
     def pruned(self, subset: Subset, whole: Reference, size: int, deadline: Deadline) -> Svm:
-        """Down to `size` rows, if education can do that."""
         svm, rng = subset.svm, np.random.default_rng(size)
         rows = np.intersect1d(svm.rows, whole.problem.rows)
         child = replace(self._nursery, ceiling=size).child(rows, svm.settings, subset.bar, size, ("educate",), True)
@@ -172,11 +213,11 @@ class Guided:
         second = next((one for one in others if (len(one) > size) != (len(first) > size)), others[0])
         return self._mated(state, first, second, size, BREEDING.recipes[turn % len(BREEDING.recipes)], rng)
 
-    def _open_gaps(self, state: State) -> list[Gap]:
+    def _open_holes(self, state: State) -> list[Hole]:
         """Those that are still to be bred in."""
         is_filling = self.method.population > 1 and state.generation <= BREEDING.filling_generations
-        gaps = find_gaps(state.frontier, self.full) if is_filling else []
-        return [(low, high) for low, high in gaps if low.verdict.bound > DEFAULT_TOLERANCE]
+        holes = find_holes(state.frontier, self.full) if is_filling else []
+        return [(low, high) for low, high in holes if low.verdict.bound > DEFAULT_TOLERANCE]
 
     def _mated(
         self, state: State, first: Individual, second: Individual, size: int, recipe: Recipe, rng: np.random.Generator
@@ -191,3 +232,54 @@ class Guided:
         svm, nursery = parent.svm, self._nursery
         child = nursery.child(svm.rows, svm.settings, parent.subset.bar, size, recipe, nursery.is_cramped(parent))
         return replace(child, start=svm)
+
+
+@dataclass(frozen=True, eq=False)
+class Seeded(Guided):
+    """An earlier search's subset is one more founder."""
+
+    incumbent: Incumbent
+
+    def breed(self, state: State, rng: np.random.Generator) -> list[Child]:
+        recipes = [] if state.generation else [("educate",), ("condense", "educate")]
+        return super().breed(state, rng) + [self._successor(recipe, rng) for recipe in recipes]
+
+    def _successor(self, recipe: tuple[str, ...], rng: np.random.Generator) -> Child:
+        (bar, settings), rows = self._starts[0], self._rows_in(self.reference.problem, rng)
+        return self._nursery.child(rows, self.incumbent.settings or settings, bar, len(rows), recipe)
+
+    def _rows_in(self, problem: Problem, rng: np.random.Generator) -> Array:
+        rows = np.intersect1d(self.incumbent.rows, problem.rows)
+        is_lost = np.bincount(problem.labels[rows], minlength=problem.n_classes) == 0
+        return np.union1d(rows, draw_from_each(problem.groups, is_lost.astype(int), rng))
+
+
+@dataclass(frozen=True, eq=False)
+class Carried(Seeded):
+    """The subset has learned from most validation rows, so they cannot judge it again, and its verdict stands.
+
+    It follows the full SVM as it did when the earlier search's own validation rows rejoined.
+    """
+
+    def breed(self, state: State, rng: np.random.Generator) -> list[Child]:
+        return [self._successor((), rng)]  # without the validation rows, which calibrate it
+
+    def has_converged(self, state: State) -> bool:
+        return True
+
+    def leader(self, state: State) -> Individual:
+        return state.frontier[0]
+
+    def best(self, state: State) -> Individual:
+        if self.incumbent.share >= 1 and len(self.full) <= self.ceiling:
+            return self.full
+        return replace(state.frontier[0], verdict=self.incumbent.verdict or state.frontier[0].verdict)
+
+    def fill_frontier(self, state: State, deadline: Deadline) -> None:
+        """The earlier search's is carried on."""
+
+    def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
+        svm = whole.problem.fit(self._rows_in(whole.problem, rng), chosen.svm.settings, EFFORT, chosen.svm)
+        twins = len(self.full) / len(self.reference.svm)  # the full SVM's size counts identical rows
+        size = max(len(svm), round(self.incumbent.share * twins * len(whole.svm)))
+        return self._grown(replace(chosen, subset=Subset(svm, chosen.subset.bar)), whole, size, deadline, rng)

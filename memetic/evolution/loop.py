@@ -1,36 +1,13 @@
 """The generation loop that all methods share."""
 
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 
-from memetic.evolution.individual import Child, Individual
-from memetic.evolution.methods import Method
 from memetic.evolution.state import State
+from memetic.evolution.strategy import Strategy
 from memetic.evolution.workers import Workers
 from memetic.problem.deadline import Deadline
-
-
-class Strategy(Protocol):
-    """What sets one method apart."""
-
-    @property
-    def method(self) -> Method: ...
-
-    def breed(self, state: State, rng: np.random.Generator) -> list[Child]:
-        """Select parents, and mate and mutate them."""
-
-    def adapt(self, state: State, newcomers: list[Individual]) -> None:
-        """Choose the survivors, and set the course of the next generation."""
-
-    def has_converged(self, state: State) -> bool: ...
-
-    def leader(self, state: State) -> Individual:
-        """The fittest that was bred."""
-
-    def best(self, state: State) -> Individual:
-        """The result, if the search ended now."""
 
 
 def evolve(

@@ -10,11 +10,16 @@ from deap import tools
 from memetic.data.sampling import group_by_class
 from memetic.data.types import Array
 from memetic.evolution import genetics
+from memetic.evolution.candidates import cell_candidates
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.methods import Method
 from memetic.evolution.state import State
+from memetic.evolution.strategy import Goal, Strategy
+from memetic.problem.deadline import Deadline
 from memetic.problem.judge import Judge, Verdict
+from memetic.problem.model_selection import tuned_for
 from memetic.problem.problem import Problem, Svm
+from memetic.problem.tuning import Freedom
 from memetic.svm.scores import macro_auc
 from memetic.svm.settings import Settings
 
@@ -24,6 +29,7 @@ MASVM_GENERATIONS, MASVM_GAIN, MASVM_SUPPORT = 3, 0.5, 0.3
 LEAST_MOVE = 1e-6  # of the mean fitness
 
 # Ours.
+TUNED_ROWS = 1000  # that the settings are tuned for
 FIXED_PER_CLASS = 64  # for a method that never grows and is given no size
 MOST_ROWS = 5000  # for one that grows and is given none
 SCORED_PER_CLASS = 5000
@@ -50,12 +56,33 @@ class AucJudge(Judge):
 
 
 @dataclass(frozen=True, eq=False)
-class Published:
-    problem: Problem
+class Published(Strategy):
+    judge: Judge
     method: Method
     settings: Settings
     candidates: list[Array]  # by class
     max_size: int | None
+    tolerance: None = None
+
+    @classmethod
+    def begin(
+        cls,
+        judge: Judge,
+        full: Individual,
+        method: Method,
+        freedom: Freedom,
+        goal: Goal,
+        deadline: Deadline,
+        rng: np.random.Generator,
+    ) -> Strategy:
+        problem, start = judge.reference.problem, judge.reference.svm.settings
+        settings = tuned_for(problem, problem.draw(TUNED_ROWS, rng), start, freedom, deadline)
+        candidates = cell_candidates(problem, rng) if method.candidates else problem.groups
+        return cls(AucJudge(judge.reference), method, settings, candidates, goal.ceiling)
+
+    @property
+    def problem(self) -> Problem:
+        return self.judge.reference.problem
 
     def leader(self, state: State) -> Individual:
         return state.population[0]

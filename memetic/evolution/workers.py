@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
+from memetic.evolution.broadcast import Broadcast, broadcast
 from memetic.evolution.individual import Child, Context, Individual, Subset
 from memetic.evolution.operators.condensation import condense
-from memetic.evolution.parcels import Parcel, send_ahead
 from memetic.problem.deadline import Deadline
 from memetic.problem.judge import Judge
 from memetic.problem.reference import Reference
@@ -38,12 +38,12 @@ class Workers:
         if self.parallel.n_jobs == 1:  # joblib's dask backend would use the cluster all the same
             broods = [_develop(self.judge, *task) for task in tasks]
         else:
-            broods = self.parallel(delayed(_work)(self._parcel, *task) for task in tasks)
+            broods = self.parallel(delayed(_work)(self._sent, *task) for task in tasks)
         return [individual for brood in broods for individual in brood]
 
     @cached_property
-    def _parcel(self) -> Parcel:
-        return send_ahead(self.judge)
+    def _sent(self) -> Broadcast:
+        return broadcast(self.judge)
 
 
 def bring_up(
@@ -76,9 +76,9 @@ def bring_up(
     return list(dict.fromkeys([*stages, subset]))
 
 
-def _work(parcel: Parcel, *task: Any) -> list[Individual]:
+def _work(sent: Broadcast, *task: Any) -> list[Individual]:
     with one_blas_thread(), cores.at_work():
-        return _develop(parcel.open(), *task)
+        return _develop(sent.open(), *task)
 
 
 def _develop(

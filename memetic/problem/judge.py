@@ -1,6 +1,6 @@
 """How far a subset is behind the full SVM, and whether one thing is better than another, by unseen rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -89,7 +89,7 @@ class Judge:
         trust = 1 / (1 + noise / (REGRET_SPREAD * regret) ** 2)
         seen = self.yardstick.behind(accuracy) if self.yardstick else float(np.mean(weights * excess))
         gap = trust * seen + (1 - trust) * REGRET_SHARE * regret * self._rate
-        bound = max(gap, loss.flattery * gap) + (trust * noise) ** 0.5 * self._rate
+        bound = max(gap, loss.optimism * gap) + (trust * noise) ** 0.5 * self._rate
         if auc is not None and self._full_auc is not None and (self.protects_auc or self.ranks_by_auc):
             behind = self._full_auc - auc
             if self.ranks_by_auc:
@@ -98,6 +98,11 @@ class Judge:
                 bound = bound + AUC_WEIGHT * behind if self.seeks_best else max(bound, behind - self._auc_noise)
         bound += not svm.machine.converged  # a stock solver might hang on it
         return Verdict(float(gap), float(bound), accuracy, auc)
+
+    @property
+    def least_bound(self) -> float:
+        """That of a subset which agrees with the full SVM on every row: the unseen rows can vouch for no less."""
+        return self(replace(self.reference.svm)).bound
 
     def drift(self, judged: Svm, grown: Svm, whole: Reference) -> float:
         """How much a subset's gap has likely widened, now that it and the full SVM have learned from more rows."""
@@ -113,7 +118,7 @@ class Judge:
 
     @cached_property
     def _rows(self) -> Array:
-        return self._problem.validation if len(self._problem.validation) else self._problem.rows
+        return self._problem.judging
 
     @cached_property
     def _loss(self) -> Loss:

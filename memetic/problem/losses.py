@@ -1,4 +1,4 @@
-"""Classification and regression, which differ here and nowhere else.
+"""The losses of classification and of regression, which are all that a search knows of its task.
 
 Both speak of *margins*, of shape (rows, slots): a row's decision values for its own class against each other, or a
 prediction less the row's target. *Aims* have that shape too, and say what a subset should make of each row: the chance
@@ -41,7 +41,7 @@ class Logistic:
 
     n_classes: int
     sharpness: float = 2.0
-    flattery: ClassVar[float] = 2.0  # a search keeps the luckiest of many subsets, whose gap is wider by up to this
+    optimism: ClassVar[float] = 2.0  # a search keeps the luckiest of many subsets, whose gap is wider by up to this
 
     def founders(self, full_margins: Array, settings: Settings) -> list[Founder]:
         """Sure rows are separable, and a wider kernel with a hard margin draws their border with few of them."""
@@ -138,7 +138,7 @@ class Squared:
     """Targets have unit variance, so the mean error is 1 - R²."""
 
     n_classes: int = 1
-    flattery: ClassVar[float] = 1.6  # a smooth error leaves less to luck than a count does
+    optimism: ClassVar[float] = 1.6  # a smooth error leaves less to luck than a count does
 
     def founders(self, full_margins: Array, settings: Settings) -> list[Founder]:
         """Values need about the full SVR's kernel. A tube that holds the sure rows' noise spends no rows on it."""

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
-from joblib import wrap_non_picklable_objects
 
 from memetic.data.errors import InputError
 from memetic.data.labels import plain_labels
@@ -19,7 +18,6 @@ MetricLike: TypeAlias = str | Callable[..., float]
 
 OWN_METRICS = ("auc", "accuracy", "balanced")
 FLIPPED_SHARE = 0.05  # of the rarest class's rows, to see what an error costs
-JACKKNIFE_GROUPS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +33,17 @@ class Metric:
     is_weighted: bool  # if not, a weight counts copies of a row
 
     def __call__(self, truth: Array, outputs: Array, weights: Array) -> float:
-        from memetic.problem.echo import Echo  # imports scikit-learn, which is slow to load
+        from memetic.problem.precomputed import Precomputed  # imports scikit-learn, which is slow to load
 
         keywords = {"sample_weight": weights} if self.is_weighted else {}
         if not self.is_weighted:
             truth, outputs = (np.repeat(each, weights.round().astype(int)) for each in (truth, outputs))
         try:
-            score = float(self.scorer(Echo(self.labels), outputs, self._named(truth), **keywords))
+            score = float(self.scorer(Precomputed(self.labels), outputs, self._named(truth), **keywords))
         except (AttributeError, TypeError, ValueError) as error:
-            cause = str(error).partition("\n")[0].replace("Echo has none of the following attributes:", "it needs")
+            cause = (
+                str(error).partition("\n")[0].replace("Precomputed has none of the following attributes:", "it needs")
+            )
             raise self._refusal(truth, outputs, cause) from error
         if not math.isfinite(score):
             raise self._refusal(truth, outputs, f"it gave {score}")
@@ -70,12 +70,12 @@ class Metric:
         useless = (truth + 1) % len(self.labels) if len(self.labels) else np.full(len(truth), truth.mean())
         return best, best - self(truth, self._outputs_for(useless), weights) or 1.0
 
-    def prices(self, truth: Array, outputs: Array, weights: Array, rng: np.random.Generator) -> Array:
+    def error_costs(self, truth: Array, outputs: Array, weights: Array, rng: np.random.Generator) -> Array:
         """What one more error on each class would cost. Near `outputs`, the metric is a count of errors so weighted."""
         n_classes, score = len(self.labels), self(truth, outputs, weights)
         if n_classes == 2 and self(truth, outputs - outputs.min() + 1, weights) == score:
             return np.ones(2)  # it sees the ranking only
-        span, prices = self.scale(truth, weights)[1], np.zeros(n_classes)
+        span, costs = self.scale(truth, weights)[1], np.zeros(n_classes)
         predicted = (outputs > 0).astype(int) if n_classes == 2 else outputs
         count = FLIPPED_SHARE * np.bincount(truth)[np.unique(truth)].min()
         for own in np.unique(truth):
@@ -84,19 +84,8 @@ class Metric:
             rows, right, wrong = rows[: math.ceil(count)], predicted.copy(), predicted.copy()
             right[rows], wrong[rows] = own, np.where(predicted[rows] == own, (own + 1) % n_classes, predicted[rows])
             high, low = (self(truth, self._outputs_for(each), weights) for each in (right, wrong))
-            prices[own] = (high - low) / span / weights[rows].sum()
-        return prices
-
-    def gap(self, truth: Array, outputs: Array, others: Array, weights: Array, units: Array) -> tuple[float, float]:
-        """The points by which `outputs` are behind `others`, and their standard error, by a jackknife over `units`."""
-        span, groups = self.scale(truth, weights)[1], np.unique(units, return_inverse=True)[1] % JACKKNIFE_GROUPS
-
-        def among(kept: Array) -> float:
-            own, other = (self(truth[kept], each[kept], weights[kept]) for each in (outputs, others))
-            return 100 * (other - own) / span
-
-        without = [among(groups != group) for group in np.unique(groups) if groups.any()] or [0.0]
-        return among(groups >= 0), float(np.std(without)) * (len(without) - 1) ** 0.5
+            costs[own] = (high - low) / span / weights[rows].sum()
+        return costs
 
     def _refusal(self, truth: Array, outputs: Array, cause: str) -> InputError:
         """A metric is first tried on the targets alone, so it is values beyond them that it cannot take."""
@@ -159,6 +148,8 @@ def resolve_metric(metric: MetricLike, classes: Array, truth: Array, weights: Ar
     """None for one of `OWN_METRICS`. The metric is tried on the `truth`, so that an unfit one fails at once."""
     if metric in OWN_METRICS:
         return None
+    from joblib import wrap_non_picklable_objects  # predicting loads none of it
+
     labels = classes
     if isinstance(metric, str):
         scorer = _scorer_named(metric)

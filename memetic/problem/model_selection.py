@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from memetic.data.columns import WIDE
-from memetic.data.rows import ScaledRows
+from memetic.data.scaled_rows import ScaledRows
 from memetic.data.types import Array
 from memetic.problem.feature_weights import column_variances, learn_feature_weights
 from memetic.problem.patches import Patches, survey
 from memetic.problem.problem import Problem
-from memetic.problem.tuning import Freedom, Trial, tune
+from memetic.problem.tuning import Freedom, trial_on, tune
 from memetic.svm.settings import Settings
 
 FOLDS = 4
@@ -55,37 +55,38 @@ def select_model(
         return problem.data, start
     masks = [(np.isin(problem.rows, train), np.isin(problem.rows, test)) for train, test in folds]
     patches, settings = survey(problem, start, rng), start
-    trial, coarse = _trial(patches, masks[:1], None, is_over, rng), replace(freedom, C=False)
+    splits, coarse = _splits(patches, masks[:1], None, rng), replace(freedom, C=False)
+    trial = trial_on(problem, splits, is_over)
 
     def challenge(data: ScaledRows, own: Settings) -> None:
-        nonlocal trial, settings
-        rival, standing = Trial(replace(problem, data=data), trial.splits, is_over), trial.risks(settings)
+        nonlocal problem, trial, settings
+        rival, standing = trial_on(replace(problem, data=data), splits, is_over), trial.risks(settings)
         own = tune(rival, own, coarse)
         if trial.prefers(rival.risks(own), standing, CHALLENGE_ERRORS):
-            trial, settings = rival, own
+            problem, trial, settings = replace(problem, data=data), rival, own
 
     def try_scalings() -> None:
-        for data in [data for data in scalings if data is not trial.problem.data]:
+        for data in [data for data in scalings if data is not problem.data]:
             challenge(data, settings)
 
-    if len(trial.tested) >= LEAST_TESTED:
+    if sum(len(test) for _, test in splits) >= LEAST_TESTED:
         settings = tune(trial, start, coarse)
         try_scalings()
         if freedom.weights and len(folds) > 2:
-            patches, plain = replace(patches, problem=trial.problem), settings
+            patches, plain = replace(patches, problem=problem), settings
             learning = [(is_train & ~masks[0][1], is_test) for is_train, is_test in masks[1:]]
             weights, gamma = learn_feature_weights(patches, learning, start.kernel.gamma, is_late, rng)
-            trial = _trial(patches, masks[:1], weights, is_over, rng)
+            trial = trial_on(problem, splits := _splits(patches, masks[:1], weights, rng), is_over)
             for power in (0.5, 1):  # weights that suit a patch can be too drastic for all rows
                 narrowed = plain.scaled(gamma=(gamma / plain.kernel.gamma) ** power)
-                challenge(trial.problem.data, replace(narrowed, feature_weights=weights**power))
+                challenge(problem.data, replace(narrowed, feature_weights=weights**power))
             if settings is not plain:
                 try_scalings()
-    problem = trial.problem
     patches = replace(patches, problem=problem)
     # Many weights fit the rows that they were learned from, which then flatter a narrow kernel.
     is_tainted = settings.feature_weights is not None and ROWS_PER_WEIGHT * problem.data.n_columns > len(problem.rows)
-    trial = _trial(patches, masks[:1] if is_tainted else masks, settings.feature_weights, is_over, rng)
+    splits = _splits(patches, masks[:1] if is_tainted else masks, settings.feature_weights, rng)
+    trial = trial_on(problem, splits, is_over)
     settings = tune(trial, settings, freedom)
     # The linear kernel is the plainer, but with few columns a curved border may only show on more rows than a patch's.
     if freedom.kernel and problem.data.n_columns > min(WIDE, len(problem.rows)) and not problem.data.is_centred:
@@ -102,20 +103,15 @@ def tuned_for(
     """Settings for an SVM on just these rows, by the validation rows."""
     if not len(problem.validation):
         return start
-    trial = Trial(
-        problem, [(rows, problem.validation[:: 1 + len(problem.validation) // (PATCHES * PATCH[1])])], is_over
-    )
+    tested = problem.validation[:: 1 + len(problem.validation) // (PATCHES * PATCH[1])]
+    trial = trial_on(problem, [(rows, tested)], is_over)
     plain = starting_settings(problem, start, freedom, np.random.default_rng(0))
-    return tune(trial, min([start, plain], key=lambda settings: trial.risks(settings).mean()), freedom)
+    return tune(trial, trial.best_of([start, plain]), freedom)
 
 
-def _trial(
-    patches: Patches,
-    masks: Sequence[tuple[Array, Array]],
-    weights: Array | None,
-    is_over: Callable[[], bool],
-    rng: np.random.Generator,
-) -> Trial:
+def _splits(
+    patches: Patches, masks: Sequence[tuple[Array, Array]], weights: Array | None, rng: np.random.Generator
+) -> list[tuple[Array, Array]]:
     """Patches from the folds in turn, each with a row of every class to train on. No row is tested twice."""
     problem = patches.problem
     splits: list[tuple[Array, Array]] = []
@@ -129,4 +125,4 @@ def _trial(
             firsts = np.flatnonzero(is_train)[np.unique(labels[is_train], return_index=True)[1]]
             splits.append((problem.rows[np.union1d(train, firsts)], problem.rows[test[is_fresh[test]]]))
             is_fresh[test] = False
-    return Trial(problem, [split for split in splits if len(split[1])], is_over)
+    return [split for split in splits if len(split[1])]

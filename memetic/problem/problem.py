@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from memetic.data.rows import ScaledRows
 from memetic.data.sampling import draw_stratified, group_by_class
+from memetic.data.scaled_rows import ScaledRows
+from memetic.data.scaler import Scaler
 from memetic.data.types import Array
 from memetic.problem.losses import Loss
+from memetic.problem.task import Task
 from memetic.svm.dot_table import DotTable, is_worth_a_table, tabulate
 from memetic.svm.kernel import Points
 from memetic.svm.machine import Machine
@@ -49,7 +51,7 @@ class Problem:
     """Rows are named by their position in the user's data, and arrays called "of each row" cover all of it."""
 
     data: ScaledRows
-    loss: Loss
+    task: Task
     y: Array  # of each row: its class from 0, or its standardized target
     labels: Array  # of each row: its class, which is 0 in a regression
     costs: Array  # of each row: the factor on C, as in SVC
@@ -58,11 +60,21 @@ class Problem:
     units: Array  # of each row: shared by rows that are not separate evidence
     rows: Array  # that may be learned from and chosen
     validation: Array  # kept from the search for now, to judge it
+    twins: Array  # of each row: the one that stands for it and its identical rows
     table: DotTable | None = None  # has all those rows, under the feature weights that all its SVMs then have
+
+    @property
+    def loss(self) -> Loss:
+        return self.task.loss
 
     @property
     def n_classes(self) -> int:
         return self.loss.n_classes
+
+    @property
+    def judging(self) -> Array:
+        """The validation rows or, with none, the training rows."""
+        return self.validation if len(self.validation) else self.rows
 
     @cached_property
     def groups(self) -> list[Array]:
@@ -114,6 +126,17 @@ class Problem:
     def rejoined(self) -> "Problem":
         """With the validation rows back among those that may be learned from."""
         return replace(self, rows=np.union1d(self.rows, self.validation), validation=self.validation[:0])
+
+    def with_twins(self, svm: Svm) -> Svm:
+        """The full SVM as a stock solver finds it, in which identical rows share their coefficient."""
+        rows = np.flatnonzero(np.isin(self.twins, svm.rows))
+        machine, twins = svm.machine.take(np.searchsorted(svm.rows, self.twins[rows])), self.twins[rows]
+        shares = self.costs[rows] / (self.costs[twins] * self.copies[twins])
+        return replace(svm, rows=rows, machine=replace(machine, alpha=machine.alpha * shares[:, None]))
+
+    def scaler_of(self, svm: Svm) -> Scaler:
+        """With its feature weights."""
+        return self.data.scaler.weighted(svm.settings.feature_weights)
 
     def margins(self, svm: Svm, rows: Array) -> Array:
         svm = svm.support()

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Protocol
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +19,7 @@ RIDGE_REACH = 16  # times the first C, that may make up for gamma: a patch canno
 MOST_STEPS = 6
 MOST_EXCESS = 1.1  # of the risk: where errors are few, even twice as many are not clearly more
 LEAST_GAIN = 0.999  # the share of the risk that may remain
+LEAST_STEP = 1e-4  # in the risk, where a gain need not be clear
 EFFORT = Effort(tolerance=0.05, steps=20)  # settings that need more would be slow on all rows too
 
 
@@ -41,70 +41,59 @@ class Freedom:
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """Pairs of rows to train on and rows to test."""
+    """Settings that are tried on the same unseen rows, each only once."""
 
-    problem: Problem
-    splits: Sequence[tuple[Array, Array]]
+    measure: Callable[[Settings], Array]  # risks, weighted such that their mean is the risk
+    units: Array | None = None  # of evidence, that those belong to; without any, a gain need not be clear
     is_over: Callable[[], bool] = bool
     _known: dict[tuple[object, ...], Array] = field(default_factory=dict)
-    _cut: dict[bytes, list[Problem]] = field(default_factory=dict)
-
-    @cached_property
-    def tested(self) -> Array:
-        return np.concatenate([test for _, test in self.splits])
 
     def prefers(self, risks: Array, others: Array, errors: float = 1.0) -> bool:
-        return is_clearly_lower(risks, LEAST_GAIN * others, self.problem.units[self.tested], errors)
+        if self.units is None:
+            return bool(risks.mean() < others.mean() - LEAST_STEP)
+        return is_clearly_lower(risks, LEAST_GAIN * others, self.units, errors)
 
     def risks(self, settings: Settings) -> Array:
-        """Of each tested row, weighted such that their mean is the risk. Once time is up, all are huge."""
         key = (
             settings.kernel.name,
             settings.epsilon,
             settings.feature_weights is None or settings.feature_weights.tobytes(),
-            *np.log2([settings.C, settings.kernel.gamma]).round(1),
+            *np.log2([settings.C, settings.kernel.gamma]).round(1),  # so that a step there and back meets its start
         )
         if key not in self._known:
-            self._known[key] = self._risks(settings)
+            self._known[key] = self.measure(settings)
         return self._known[key]
 
-    def _risks(self, settings: Settings) -> Array:
-        problem = self.problem
+    def best_of(self, candidates: Sequence[Settings]) -> Settings:
+        return min(candidates, key=lambda settings: self.risks(settings).mean())
 
-        def margins_of(part: Problem) -> Array:
-            if self.is_over():
-                return np.empty(0)
-            svm = part.fit(part.rows, settings, replace(EFFORT, is_over=self.is_over), with_copies=True)
-            return part.margins(svm, part.validation)
 
-        parts = cores.each(margins_of, self._parts(settings.feature_weights))
-        if self.is_over():
-            return np.full(len(self.tested), 1e30)
-        margins = np.concatenate(parts)
-        weights = problem.weights[self.tested]
+def trial_on(problem: Problem, splits: Sequence[tuple[Array, Array]], is_over: Callable[[], bool] = bool) -> Trial:
+    """By pairs of rows to train on and rows to test. Each tested row has a risk; once time is up, all are huge."""
+    tested = np.concatenate([test for _, test in splits])
+    parts = [replace(problem, rows=train, validation=test) for train, test in splits]
+    tabulated: dict[bytes, list[Problem]] = {}  # under the latest feature weights
+
+    def margins_of(settings: Settings, part: Problem) -> Array:
+        if is_over():
+            return np.empty(0)
+        svm = part.fit(part.rows, settings, replace(EFFORT, is_over=is_over), with_copies=True)
+        return part.margins(svm, part.validation)
+
+    def measure(settings: Settings) -> Array:
+        if (key := b"" if settings.feature_weights is None else settings.feature_weights.tobytes()) not in tabulated:
+            tabulated.clear()
+            tabulated[key] = cores.each(lambda part: part.tabulated(settings.feature_weights, is_over), parts)
+        each = cores.each(partial(margins_of, settings), tabulated[key])
+        if is_over():
+            return np.full(len(tested), 1e30)
+        margins, weights = np.concatenate(each), problem.weights[tested]
         return problem.loss.calibrated(margins, weights).risks(margins) * weights / weights.mean()
 
-    def _parts(self, weights: Array | None) -> list[Problem]:
-        """A problem for each split, tabulated under the latest feature weights."""
-        if (key := b"" if weights is None else weights.tobytes()) not in self._cut:
-            self._cut.clear()
-            parts = [replace(self.problem, rows=train, validation=test) for train, test in self.splits]
-            self._cut[key] = cores.each(lambda part: part.tabulated(weights, self.is_over), parts)
-        return self._cut[key]
+    return Trial(measure, problem.units[tested], is_over)
 
 
-class Tried(Protocol):
-    """The part of `Trial` that tuning uses."""
-
-    @property
-    def is_over(self) -> Callable[[], bool]: ...
-
-    def prefers(self, risks: Array, others: Array, errors: float = ...) -> bool: ...
-
-    def risks(self, settings: Settings) -> Array: ...
-
-
-def tune(trial: Tried, start: Settings, freedom: Freedom) -> Settings:
+def tune(trial: Trial, start: Settings, freedom: Freedom) -> Settings:
     """Walk a grid downhill. Of the settings seen, take the widest kernel that the best does not clearly beat.
 
     A wider kernel needs fewer rows, and carries over better to rows that are a little different. Another C too must be

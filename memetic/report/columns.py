@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from memetic.selection.result import Selection
+from memetic.selection import Selection
 
 NAMED_COLUMNS = 5
 LEAST_SHARE, LEAK_SHARE = 0.005, 0.8

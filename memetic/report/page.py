@@ -21,7 +21,7 @@ from memetic.report.verdict import (
     shortfalls,
     verdict,
 )
-from memetic.selection.result import Selection
+from memetic.selection import Selection
 
 PAGE = "report.html"
 MOST_SUSPECTS = 10

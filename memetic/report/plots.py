@@ -11,7 +11,7 @@ from memetic.report import comparison_charts, selection_charts
 from memetic.report.axes import draw
 from memetic.report.chart import Chart
 from memetic.report.data_chart import data_chart
-from memetic.selection.result import Selection
+from memetic.selection import Selection
 
 
 def plot_convergence(result: Selection, ax: Axes | None = None) -> Axes:

@@ -8,7 +8,7 @@ from memetic.data.types import Array
 from memetic.report.chart import BLUE, GREEN, GREY, INK, ORANGE, Axis, Chart, Dots, Layer, Line, bars, joined, points
 from memetic.report.columns import column_name, heaviest_columns
 from memetic.report.verdict import Spell, measure
-from memetic.selection.result import Selection
+from memetic.selection import Selection
 
 MOST_BARS = 12
 GENERATION = Axis("generation", whole=True)

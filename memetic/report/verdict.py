@@ -7,7 +7,8 @@ from typing import Any
 from memetic.data.labels import counted
 from memetic.problem.judge import DEFAULT_TOLERANCE
 from memetic.problem.metric import OWN_METRICS
-from memetic.selection.result import FrontierPoint, Report, Selection
+from memetic.result import FrontierPoint, Report
+from memetic.selection import Selection
 from memetic.svm.model_file import KERNEL_SETTINGS
 
 Spell = Callable[[Any], str]

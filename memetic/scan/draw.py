@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from memetic.data.rows import Rows
 from memetic.data.scaler import Scaler
 from memetic.data.schema import Schema
 from memetic.data.types import Array, Matrix
 from memetic.problem.losses import LEAST_CLASS_SHARE
-from memetic.scan.parts import Excerpt, RawBlock, Rows
+from memetic.scan.parts import Excerpt, RawBlock
 from memetic.scan.survey import RARE_SHARE
 from memetic.svm.blas import one_blas_thread
 from memetic.svm.machine import rival_in
@@ -32,6 +33,7 @@ class Plan:
     """All that a worker needs to draw from its part."""
 
     schema: Schema
+    classes: Array  # as the parts have them
     rate: float  # the chance of an ordinary row
     floors: Array  # the least chance in each class
     lifts: Array  # how much more a row of each class counts in the search
@@ -40,7 +42,7 @@ class Plan:
     boost: float = 1.0  # of the chances in it
 
     def labels_of(self, y: Array) -> Array:
-        return np.searchsorted(self.schema.classes, y) if self.schema.classes else np.zeros(len(y), np.intp)
+        return np.searchsorted(self.classes, y) if len(self.classes) else np.zeros(len(y), np.intp)
 
     def nearest_borders(self, X: Matrix, labels: Array) -> tuple[Array, Array]:
         """Each row's decision value at the border of its class, and the class beyond."""
@@ -57,16 +59,17 @@ class Plan:
 
 def plan_for(sample: Rows, weights: Array, size: int, train: Train) -> Plan:
     """A plan that draws about `size` of the rows that the `sample` stands for, up to half of them near a border."""
-    plan = Plan(sample.schema, min(1.0, size / weights.sum()), np.zeros(1), np.ones(1))
-    if not sample.schema.classes:
+    plan = Plan(sample.schema, sample.classes, min(1.0, size / weights.sum()), np.zeros(1), np.ones(1))
+    if not len(sample.classes):  # a quantity has no borders
         return plan
-    labels = plan.labels_of(sample.y)
+    y, labels = sample.y, sample.labels
+    sample.schema.require_learnable(y)
     counts = np.bincount(labels, weights)
     floors, lifts = RARE_SHARE * size / len(counts) / counts, np.maximum(1, LEAST_CLASS_SHARE * counts.mean() / counts)
-    plan = replace(plan, floors=floors, lifts=lifts, pilot=train(sample.X, sample.y))
+    plan = replace(plan, floors=floors, lifts=lifts, pilot=train(sample.X, y))
     margins, rivals = plan.nearest_borders(sample.X, labels)
     fewer = np.sort(np.concatenate([np.flatnonzero(labels == label)[::4] for label in range(len(counts))]))
-    rough = replace(plan, pilot=train(sample.X[fewer], sample.y[fewer])).nearest_borders(sample.X, labels)[0]
+    rough = replace(plan, pilot=train(sample.X[fewer], y[fewer])).nearest_borders(sample.X, labels)[0]
     error, rough_error = (np.average(each <= 0, weights=weights) for each in (margins, rough))
     noise = 2 * error - rough_error  # four times the rows halve the errors that can be mended
     share = max(BAND_SHARES[0], BAND_ERRORS * error, BAND_NOISE * noise)
@@ -95,8 +98,3 @@ def draw(plan: Plan, seed: Sequence[int], blocks: Iterator[RawBlock]) -> Excerpt
     nothing = np.empty((0, 1), np.int64), np.empty(0), counts[:0]
     addresses, weights, labels = map(np.concatenate, zip(*drawn or [nothing], strict=True))
     return Excerpt(n_rows, addresses, weights, labels, counts)
-
-
-def take_all(blocks: Iterator[RawBlock]) -> Excerpt:
-    addresses = np.concatenate([block.addresses for block in blocks] or [np.empty((0, 1), np.int64)])
-    return Excerpt(len(addresses), addresses, np.ones(len(addresses)), np.empty(0, np.intp), np.empty(0))

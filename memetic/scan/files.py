@@ -1,7 +1,9 @@
 """Scanning files. What is drawn is written as one small file of their kind, and read as any other."""
 
+import shutil
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,20 +14,20 @@ from zipfile import BadZipFile
 import numpy as np
 
 from memetic.data.counters import find_counters, without_counters
-from memetic.data.dataset import Dataset, read_dataset
-from memetic.data.errors import InputError, writing_to_scratch
+from memetic.data.dataset import read_dataset
+from memetic.data.errors import InputError, writing_to, writing_to_scratch
 from memetic.data.labels import name_some
 from memetic.data.libsvm import libsvm_blocks
 from memetic.data.roles import Roles
+from memetic.data.rows import Rows
 from memetic.data.schema import Schema
+from memetic.data.types import Array
 from memetic.scan.file_parts import FilePart
-from memetic.scan.journal import Journal
-from memetic.scan.parts import Excerpt, Rows, Work, excerpt_of
-from memetic.scan.working_set import WorkingSet
+from memetic.scan.parts import LOOK_ROWS, Excerpt, Work, WorkingSet, excerpt_of
+from memetic.store.journal import Damaged, Journal
 
 DRAWN = "drawn.npz"  # in a result's folder: where its working set's rows are
 TASKS_AHEAD = 4  # for each of the cluster's threads
-LOOK_ROWS = 1000
 
 Result = TypeVar("Result")
 
@@ -35,7 +37,7 @@ class Files:
     parts: list[FilePart]
     tell: Callable[[str], object] = bool
     client: Any = None  # of dask.distributed
-    journal: Journal | None = None
+    journals: Path | None = None  # the folder that `claim_journals` has checked
 
     @property
     def sizes(self) -> list[float]:
@@ -43,7 +45,7 @@ class Files:
 
     def run(self, step: str, works: Sequence[Work]) -> list[Excerpt]:
         excerpts: list[Excerpt] = []
-        while self.journal and (saved := self.journal.load(step, len(excerpts))):
+        while saved := self._saved(step, len(excerpts)):
             excerpts.append(saved)
         numbers = {name: at for at, name in enumerate(dict.fromkeys(part.name for part in self.parts), 1)}
         total, within = sum(each.n_rows for each in excerpts), 0
@@ -63,27 +65,29 @@ class Files:
                 self.parts[len(excerpts)].require_unchanged()
             excerpts.append(excerpt)
             total, within = total + excerpts[-1].n_rows, 0
-            if self.journal:
-                self.journal.save(step, len(excerpts) - 1, excerpts[-1])
+            self._save(step, len(excerpts) - 1, excerpt)
         return excerpts
 
     def learn(self, excerpts: Sequence[Excerpt]) -> Rows:
-        data = self._read(excerpts, self.parts[0].roles, is_sample=True)
-        return Rows(data.X, np.asarray(data.y), data.positions, data.schema)
+        return self._read(excerpts, self.parts[0].roles, is_sample=True)
 
-    def dataset(
+    def rows(
         self, working: WorkingSet, roles: Roles, schema: Schema | None = None, ignore_labels: bool = False
-    ) -> Dataset:
+    ) -> Rows:
         """As `read_dataset` gives it."""
         roles = replace(roles, task=working.task or roles.task)
         data = self._read(working.excerpts, roles, working.task is not None, schema, ignore_labels)
-        positions, stands_for = working.positions, working.stands_for
+        positions, stands_for, file = working.positions, working.stands_for, data.file
+        assert file is not None
+
+        def copy_rows(rows: Array, path: Path) -> None:
+            file.copy_rows(np.searchsorted(positions, rows), path)
+
         return replace(
             data,
             positions=positions[data.positions],
             stands_for=None if stands_for is None else stands_for[data.positions],
-            svm_scale_reads=False,
-            _copy_rows=lambda rows, path: data._copy_rows(np.searchsorted(positions, rows), path),
+            file=file._replace(copy_rows=copy_rows, svm_scale_reads=False),
         )
 
     def fetch(self, folder: Path, task: str) -> WorkingSet:
@@ -105,6 +109,23 @@ class Files:
         ends = np.cumsum([len(each) for each in by_row[0]])
         np.savez(folder / DRAWN, self.sizes, ends, n_rows, counts, *map(np.concatenate, by_row))
 
+    def _saved(self, step: str, number: int) -> Excerpt | None:
+        """None also for a damaged one, whose part is then read again."""
+
+        def decode(stored: dict[str, Any]) -> Excerpt:
+            n_rows, *arrays, cells = (stored[name] for name in Excerpt._fields)
+            return Excerpt._make([int(n_rows), *arrays, cells.tobytes()])
+
+        with suppress(Damaged):
+            return Journal(self.journals and self.journals / f"{step}-{number}.npz", "scan").read(decode)
+        return None
+
+    def _save(self, step: str, number: int, excerpt: Excerpt) -> None:
+        if self.journals:
+            arrays = excerpt._replace(cells=np.frombuffer(excerpt.cells, np.uint8))._asdict()
+            with writing_to(self.journals.parent):
+                Journal(self.journals / f"{step}-{number}.npz", "scan", resume=False).write({}, arrays)
+
     def _read(
         self,
         excerpts: Sequence[Excerpt],
@@ -112,7 +133,7 @@ class Files:
         is_sample: bool,
         schema: Schema | None = None,
         ignore_labels: bool = False,
-    ) -> Dataset:
+    ) -> Rows:
         first, ends = self.parts[0], np.cumsum([len(each.addresses) for each in excerpts])
 
         def origin(row: int) -> str:
@@ -136,6 +157,21 @@ class Files:
             first.kind in ("libsvm", "arff")
         )
         return replace(data, notices=data.notices + left_out * bool(counting) + unread * bool(first.piece.constants))
+
+
+def claim_journals(folder: Path, identity: dict[str, Any]) -> Path:
+    """Refuse a folder that holds the excerpts of another scan. Where that cannot be told, they are removed."""
+    path = folder / "identity.json"
+    with suppress(Damaged):
+        if (journal := Journal(path, "scan")).identity:
+            journal.claim(identity)
+            return folder
+    shutil.rmtree(folder, ignore_errors=True)
+    with writing_to(folder.parent):
+        folder.mkdir()
+        (journal := Journal(path, "scan")).claim(identity)
+        journal.write({})
+    return folder
 
 
 def in_order(tasks: Iterable[Callable[[], Result]], client: Any) -> Iterator[Result]:

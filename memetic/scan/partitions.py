@@ -16,17 +16,17 @@ from dask.delayed import Delayed
 from dask.highlevelgraph import HighLevelGraph
 from scipy import sparse
 
-from memetic.data.arrays import as_matrix, shuffles_in, stack
+from memetic.data.arrays import as_matrix, is_frame, shuffles_in, stack
 from memetic.data.blocks import BLOCK_VALUES, FEWEST_ROWS, Block
 from memetic.data.errors import InputError
-from memetic.data.features import is_frame, later_features, training_features
-from memetic.data.labels import as_vector, find_classes
-from memetic.data.quantities import as_targets, is_regression
+from memetic.data.features import as_rows, later_features
+from memetic.data.labels import as_vector, name_some
+from memetic.data.quantities import as_targets
+from memetic.data.rows import Rows
 from memetic.data.schema import Schema
 from memetic.data.tables.frames import as_table
 from memetic.data.types import Array
-from memetic.scan.files import LOOK_ROWS
-from memetic.scan.parts import Excerpt, RawBlock, Rows, Strata, Work, excerpt_of
+from memetic.scan.parts import LOOK_ROWS, Excerpt, RawBlock, Strata, Work, WorkingSet, excerpt_of
 from memetic.scan.table_parts import row_numbers
 
 Columns = dict[str, Any]  # "X", "y", and whichever other arguments hold a value for each row
@@ -71,8 +71,10 @@ class Partition:
 
 
 class Partitions:
-    def __init__(self, arguments: Columns, split: str, task: str) -> None:
-        """`arguments` are `select_subset`'s that may hold a value for each row, or the name of a column."""
+    def __init__(self, arguments: dict[str, Any]) -> None:
+        """`arguments` are those of `as_rows`. Each has a value for every row, or is a name or None."""
+        if arguments["stands_for"] is not None:
+            raise InputError("stands_for is for a sample that is in memory, and X is a Dask collection")
         X = _by_rows(arguments["X"])
         self._names = {name: value for name, value in arguments.items() if value is None or isinstance(value, str)}
         pieces = {name: _pieces(name, value, X) for name, value in arguments.items() if name not in self._names}
@@ -85,7 +87,6 @@ class Partitions:
         self._parts = [dict(zip(pieces, each, strict=True)) for each in zip(*pieces.values(), strict=True)]
         is_known = isinstance(X, da.Array) and not np.isnan(X.shape[0])
         self.sizes = [max(1, size) for size in X.chunks[0]] if is_known else [1] * len(self._parts)
-        self._split, self._task = split, task
 
     def run(self, step: str, works: Sequence[Work]) -> list[Excerpt]:
         tasks = (
@@ -95,20 +96,26 @@ class Partitions:
         return list(dask.compute(*tasks))
 
     def learn(self, excerpts: Sequence[Excerpt]) -> Rows:
-        given = self.joined(excerpts, is_sample=True)[0]
+        given = self._joined(excerpts, is_sample=True)
+        del given["sample_weight"]  # the pilot takes none
         with _placing("in a sample of the rows"):
-            X, layout, *_ = training_features(given["X"], given["y"], given["groups"], given["times"], self._split)
-            y = as_vector(given["y"])
-            classes = () if is_regression(X, given["y"], self._task) else tuple(find_classes(y))
-        return Rows(X, y, np.arange(len(y)), Schema(X.shape[1], classes, table=layout))
+            return as_rows(**given)
 
-    def joined(self, excerpts: Sequence[Excerpt], is_sample: bool) -> tuple[Columns, list[str]]:
-        """The arguments for these rows alone, and the columns that were left out as row numbers."""
+    def arguments(self, working: WorkingSet) -> dict[str, Any]:
+        """Those of `as_rows` for the working set."""
+        drawn = {"positions": working.positions, "stands_for": working.stands_for}
+        task = working.task or self._names["task"]
+        return self._joined(working.excerpts, is_sample=working.task is not None) | drawn | {"task": task}
+
+    def _joined(self, excerpts: Sequence[Excerpt], is_sample: bool) -> dict[str, Any]:
+        """The arguments for these rows alone. In a sample, row numbers would no longer look like that."""
         filled = [each.cells for each in excerpts if each.n_rows] or [excerpts[0].cells]
         columns = {name: _join([cells[name] for cells, _ in filled]) for name in filled[0][0]}
-        if counting := [name for name in filled[0][1] if is_sample and name not in self._names.values()]:
+        ties = self._names.get("groups"), self._names.get("times")
+        if counting := [name for name in filled[0][1] if is_sample and name not in ties]:
             columns["X"] = columns["X"].drop(columns=counting)
-        return columns | self._names, counting
+            columns["notices"] = [f"Left out as row numbers: {name_some(counting)}."]
+        return columns | self._names
 
 
 def over_partitions(method: Callable[[Any], Array], X: Any, example: Array) -> Any:

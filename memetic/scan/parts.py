@@ -1,11 +1,17 @@
 """What a scan reads, and what it gets back."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from memetic.data.blocks import Block
+from memetic.data.rows import Rows
 from memetic.data.schema import Schema
-from memetic.data.types import Array, Matrix
+from memetic.data.types import Array
+
+LOOK_ROWS = 1000  # at the start of a part, which show the columns that only count rows
 
 Strata = tuple[Sequence[object], Array]  # distinct labels as they are written, and each row's place among them
 
@@ -38,13 +44,25 @@ class Part(Protocol):
 Work = Callable[[Iterator[RawBlock]], Excerpt]
 
 
-class Rows(NamedTuple):
-    """The labelled rows of some excerpts, as numbers."""
+@dataclass(frozen=True, eq=False)
+class WorkingSet:
+    excerpts: list[Excerpt]
+    task: str | None = None  # None if these are all the rows, which have yet to show it
 
-    X: Matrix
-    y: Array
-    kept: Array  # their places among the excerpts' rows
-    schema: Schema
+    @property
+    def positions(self) -> Array:
+        """Counted across the parts."""
+        starts = np.cumsum([0, *(each.n_rows for each in self.excerpts)])
+        return np.concatenate([start + each.addresses[:, 0] for start, each in zip(starts, self.excerpts)])  # noqa: B905
+
+    @property
+    def stands_for(self) -> Array | None:
+        """The inverse of each row's chance, corrected such that each class adds up to its true count."""
+        if self.task is None:
+            return None
+        weights, labels = (np.concatenate([getattr(each, n) for each in self.excerpts]) for n in ("weights", "labels"))
+        counts = np.sum([each.counts for each in self.excerpts], axis=0)
+        return np.asarray(weights * counts[labels] / np.bincount(labels, weights)[labels])
 
 
 class Parts(Protocol):
@@ -55,7 +73,8 @@ class Parts(Protocol):
     def run(self, step: str, works: Sequence[Work]) -> list[Excerpt]:
         """`excerpt_of` each part, in order, under its own work."""
 
-    def learn(self, excerpts: Sequence[Excerpt]) -> Rows: ...
+    def learn(self, excerpts: Sequence[Excerpt]) -> Rows:
+        """The labelled rows of a sample. Their positions are among the excerpts' rows."""
 
 
 def excerpt_of(part: Part, work: Work, on_rows: Callable[[int], object] = bool) -> Excerpt:
@@ -66,3 +85,12 @@ def excerpt_of(part: Part, work: Work, on_rows: Callable[[int], object] = bool) 
 
     excerpt = work(blocks())
     return excerpt._replace(cells=part.extract(excerpt.addresses))
+
+
+def take_everything(parts: Parts) -> WorkingSet:
+    return WorkingSet(parts.run("gathering", [_take_all for _ in parts.sizes]))
+
+
+def _take_all(blocks: Iterator[RawBlock]) -> Excerpt:
+    addresses = np.concatenate([block.addresses for block in blocks] or [np.empty((0, 1), np.int64)])
+    return Excerpt(len(addresses), addresses, np.ones(len(addresses)), np.empty(0, np.intp), np.empty(0))

@@ -2,16 +2,24 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from joblib import parallel_config
 
 from memetic.data.errors import InputError
-from memetic.data.types import Array
-from memetic.scan.draw import Train, draw, plan_for, take_all
-from memetic.scan.parts import Excerpt, Parts
+from memetic.data.features import as_rows
+from memetic.data.scaler import Scaler
+from memetic.data.types import Array, Matrix
+from memetic.fit.preparation import Scalings, admit, with_ties
+from memetic.fit.run import Run
+from memetic.fit.training import train
+from memetic.options import Options
+from memetic.problem.deadline import Deadline
+from memetic.scan.draw import draw, plan_for
+from memetic.scan.parts import Parts, WorkingSet, take_everything
 from memetic.scan.survey import survey
+from memetic.svm.model import Model
 
 WORKING_ROWS = 110_000
 PILOT_ROWS = 20_000
@@ -22,29 +30,8 @@ NO_VERIFYING = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class WorkingSet:
-    excerpts: list[Excerpt]
-    task: str | None = None  # None if these are all the rows, which have yet to show it
-
-    @property
-    def positions(self) -> Array:
-        """Counted across the parts."""
-        starts = np.cumsum([0, *(each.n_rows for each in self.excerpts)])
-        return np.concatenate([start + each.addresses[:, 0] for start, each in zip(starts, self.excerpts)])  # noqa: B905
-
-    @property
-    def stands_for(self) -> Array | None:
-        """The inverse of each row's chance, corrected such that each class adds up to its true count."""
-        if self.task is None:
-            return None
-        weights, labels = (np.concatenate([getattr(each, n) for each in self.excerpts]) for n in ("weights", "labels"))
-        counts = np.sum([each.counts for each in self.excerpts], axis=0)
-        return np.asarray(weights * counts[labels] / np.bincount(labels, weights)[labels])
-
-
-def scan(parts: Parts, seed: int, train: Train, verify: bool, tell: Callable[[str], object] = bool) -> WorkingSet:
-    """Each part has its own generator, so the result does not depend on who reads it. `train` gives the pilot SVM."""
+def scan(parts: Parts, seed: int, n_jobs: int | None, verify: bool, tell: Callable[[str], object] = bool) -> WorkingSet:
+    """The one way in, for files and for Dask. Each part has its own generator, so it does not matter who reads it."""
     numbers, total = range(len(parts.sizes)), sum(parts.sizes)
     quotas = [math.ceil(PILOT_ROWS * size / total) for size in parts.sizes]
     surveyed = parts.run("surveying", [partial(survey, quotas[at], [seed, 9 << 32, at]) for at in numbers])
@@ -54,12 +41,17 @@ def scan(parts: Parts, seed: int, train: Train, verify: bool, tell: Callable[[st
         raise InputError(NO_VERIFYING)
     tell("training a pilot SVM")
     sample = parts.learn(surveyed)
-    if sample.schema.classes:
-        sample.schema.require_learnable(sample.y)
-    plan = plan_for(sample, np.concatenate([each.weights for each in surveyed])[sample.kept], WORKING_ROWS, train)
+    weights = np.concatenate([each.weights for each in surveyed])[sample.positions]
+    plan = plan_for(sample, weights, WORKING_ROWS, partial(train_pilot, seed, n_jobs))
     drawn = parts.run("drawing", [partial(draw, plan, [seed, 10 << 32, at]) for at in numbers])
     return WorkingSet(drawn, sample.schema.task)
 
 
-def take_everything(parts: Parts) -> WorkingSet:
-    return WorkingSet(parts.run("gathering", [take_all for _ in parts.sizes]))
+def train_pilot(seed: int, n_jobs: int | None, X: Matrix, y: Array) -> tuple[Scaler, Model]:
+    """The small SVM by which a scan knows the rows that are near a border."""
+    rows, task, options = admit(as_rows(X, y, task="classification"), Options(refit=False, random_state=seed))
+    run = Run(Deadline(), n_jobs)
+    with parallel_config(backend="threading"), run.on_cores():
+        scalings = Scalings(rows, options)
+        pilot = train(with_ties(rows, task, options, scalings), task, options, run, scalings)
+    return pilot.scaler, pilot.model

@@ -36,6 +36,11 @@ def allowed(n_jobs: int) -> AbstractContextManager[None]:
     return _listed(_allowances, n_jobs)
 
 
+def count() -> int:
+    """The cores that are allowed."""
+    return max(_allowances, default=1)
+
+
 def at_work() -> AbstractContextManager[None]:
     """Marks one of several parallel tasks, whose core is therefore not idle."""
     return _listed(_taken, None)
@@ -71,10 +76,10 @@ def each(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
 
 def share(work: Callable[[slice], None], length: int, entries: int, step: int = 1) -> None:
     """Call `work` on runs that cover `length` and start at multiples of `step`, one for each core to be had."""
-    count = max(1, min(1 + _idle(), entries // LEAST_SHARED_ENTRIES))
-    size = max(1, step * math.ceil(length / count / step))
+    runs = max(1, min(1 + _idle(), entries // LEAST_SHARED_ENTRIES))
+    size = max(1, step * math.ceil(length / runs / step))
     each(work, [slice(start, min(start + size, length)) for start in range(0, length, size)])
 
 
 def _idle() -> int:
-    return max(_allowances, default=1) - max(len(_allowances), len(_taken), 1) - len(_lent)
+    return count() - max(len(_allowances), len(_taken), 1) - len(_lent)

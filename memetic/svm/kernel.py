@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from memetic.data.arrays import scale_columns
-from memetic.data.rows import PACKED_COLUMNS
+from memetic.data.scaled_rows import PACKED_COLUMNS
 from memetic.data.types import Array, Matrix
 from memetic.svm.cores import share
 from memetic.svm.lanes import LANES

@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from memetic.data.types import Array
-from memetic.svm.duels import duel, elect
 from memetic.svm.kernel import Points
+from memetic.svm.voting import elect, pair_margins
 
 TILE_ENTRIES = 1 << 20
 
@@ -66,7 +66,9 @@ class Machine:
             # Few classes meet in a run, and only the rows with a say on those are multiplied out.
             near, present = vectors.near(points[run]), np.unique(labels[run])
             used = near[self._against[present].any(axis=0)[near]]
-            margins[run] = duel(points[run].gram(vectors[used]), *self._tables(used), labels[run].astype(np.int64))
+            margins[run] = pair_margins(
+                points[run].gram(vectors[used]), *self._tables(used), labels[run].astype(np.int64)
+            )
         return margins
 
     def winners(self, basis: Points, points: Points) -> tuple[Array, Array]:
@@ -93,7 +95,7 @@ class Machine:
         return np.ascontiguousarray(np.where(classes < labels, earlier, np.where(classes > labels, later, 1)))
 
     def _tables(self, used: Array) -> tuple[Array, Array, Array]:
-        """What a duel needs to know of some of the rows by class."""
+        """What the voting needs to know of some of the rows by class."""
         starts = np.searchsorted(self.labels[self._by_class[used]], np.arange(self.n_classes + 1))
         return starts, self._against if len(used) == len(self.labels) else self._against.take(used, axis=1), self.bias
 

@@ -101,11 +101,6 @@ def examine_pairs(runs: Iterable[Array], n_classes: int, labels: Array) -> tuple
     return np.concatenate(margins), np.concatenate(predicted)
 
 
-def score_model(model: Voter, X: Matrix, labels: Array, weights: Array) -> Scores:
-    margins, predicted = model.examine(X, labels)
-    return score(margins, predicted == labels, labels, weights)
-
-
 def roc_curve(margins: Array, labels: Array, weights: Array, points: int = 201) -> tuple[Array, Array]:
     """False and true positive rates for the later class of each pair, averaged over the pairs that `labels` hold."""
     false_rates = np.linspace(0, 1, points) ** 2  # denser where the curve bends

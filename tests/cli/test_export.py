@@ -13,7 +13,7 @@ import memetic
 from memetic.data.arrays import dense
 from memetic.data.dataset import read_dataset
 
-FOLDERS = Path(__file__).parents[1] / "selection" / "folder"
+FOLDERS = Path(__file__).parents[1] / "store"
 
 
 def onnx_labels(command, folder, data, path):

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
-from memetic.cli import comparing, selecting
+from memetic.cli import compare, select
 
 HEADER = "@relation r\n@attribute farm real\n@attribute day real\n@attribute x real\n@attribute y {a,b}\n@data\n"
 ROWS = "".join(f"{row % 4},{row / 2},{row % 7},{'ab'[row % 7 > 3]},{{{1 + row % 2}}}\n" for row in range(40))
 
 
 @pytest.mark.parametrize(
-    ("name", "module", "call"), [("select", selecting, "select_subset"), ("compare", comparing, "compare_methods")]
+    ("name", "module", "call"), [("select", select, "select_subset"), ("compare", compare, "compare_methods")]
 )
 def test_groups_times_and_weights_reach_the_library(command, tmp_path, monkeypatch, name, module, call):
     def intercept(X, y, **options):

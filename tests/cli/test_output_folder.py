@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from memetic.cli import selecting
+from memetic.cli import select
 from memetic.cli.flags import default_folder
 
 
@@ -57,7 +57,7 @@ def test_a_disk_that_fills_at_the_end_leaves_the_earlier_result_whole(
     def fill_the_disk(*_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    monkeypatch.setattr(selecting, "write_files", fill_the_disk)
+    monkeypatch.setattr(select, "write_files", fill_the_disk)
     before = contents(earlier)
     assert "No space left" in refusal_of(*quick, "-o", earlier, "--overwrite")
     assert contents(earlier).items() >= before.items()

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 import memetic
-from memetic.cli import confusion
+from memetic.cli import tallies
 from memetic.data import blocks
 from memetic.data.dataset import read_dataset
 
@@ -102,7 +102,7 @@ def test_blocks_change_neither_the_output_nor_the_scores(command, table_run, mon
     monkeypatch.setattr(blocks, "BLOCK_CELLS", 1)
     assert command("predict", table_run.folder, table_run.data) == whole
     assert command("predict", table_run.folder, table_run.data, "--probabilities").out.count("label,") == 1
-    monkeypatch.setattr(confusion, "MAX_MARGINS", 500)
+    monkeypatch.setattr(tallies, "MAX_MARGINS", 500)
     sampled = command("predict", table_run.folder, table_run.data).err.splitlines()
     assert "on a sample of" in sampled[1] and sampled[2:] == whole.err.splitlines()[2:]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from memetic.selection import run
+from memetic.fit import run
 
 
 @pytest.fixture

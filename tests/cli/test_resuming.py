@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import memetic
-from memetic.cli import inputs, selecting
+from memetic.cli import inputs, select
 from memetic.cli.resuming import CHECKPOINT
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 DIES_ONCE_SAVED = """
 import os, signal, sys, time
 import memetic
-from memetic.cli import main, selecting
+from memetic.cli import main, select
 
 def search(*data, callback, checkpoint, **settings):
     def dawdle(entry):
@@ -24,7 +24,7 @@ def search(*data, callback, checkpoint, **settings):
         time.sleep(1.05)
     return memetic.select_subset(*data, callback=dawdle, checkpoint=checkpoint, **settings)
 
-selecting.select_subset = search
+select.select_subset = search
 main.main(sys.argv[1:])
 """
 
@@ -51,7 +51,7 @@ def signal_in_the_search(monkeypatch, number):
     def search(*data, callback, **settings):
         return memetic.select_subset(*data, callback=lambda _: signal.raise_signal(number), **settings)
 
-    monkeypatch.setattr(selecting, "select_subset", search)
+    monkeypatch.setattr(select, "select_subset", search)
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])

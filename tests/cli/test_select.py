@@ -10,7 +10,7 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.svm import SVC
 
 import memetic
-from memetic.cli import selecting
+from memetic.cli import select
 from memetic.data.dataset import read_dataset
 
 FILES = {"subset.scaled", "indices.txt", "range", "model", "selection.json", "suspects.csv", "report.html"}
@@ -92,7 +92,7 @@ def test_a_time_limit_keeps_time_for_writing(command, quick, tmp_path, monkeypat
         limits.append(time_limit)
         return memetic.select_subset(*data, time_limit=1e-6, **settings)
 
-    monkeypatch.setattr(selecting, "select_subset", search)
+    monkeypatch.setattr(select, "select_subset", search)
     done = command(*quick, "--time-limit", "10", "-o", tmp_path / "out")
     assert done.status == 0 and "stopped by the time limit" in done.out
     assert 8 < limits[0] < 10

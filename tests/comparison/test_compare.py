@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 from memetic import InputError, compare_methods
 from memetic.comparison import contest, repeat
 from memetic.comparison.methods import DESCRIPTIONS, UNSIZED, line_up
-from memetic.comparison.rivals import full
+from memetic.comparison.rivals import stock
 from memetic.evolution.methods import Method
 
 X, NUMBERS = make_moons(400, noise=0.25, random_state=0)
@@ -113,7 +113,7 @@ def test_a_file_that_is_no_checkpoint_is_refused_and_kept(tmp_path):
 
 
 def test_a_slow_rival_on_all_rows_is_skipped_until_it_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr(full, "PILOT_ROWS", 50)
+    monkeypatch.setattr(stock, "PILOT_ROWS", 50)
     monkeypatch.setattr(contest, "FULL_SECONDS", 0)
     monkeypatch.setattr(contest, "FULL_FACTOR", 0)
     comparison = compare_methods(X, Y, checkpoint=tmp_path / "runs", **QUICK)

@@ -1,8 +1,8 @@
 import pytest
 
 from memetic.comparison import wording
-from memetic.comparison.outcome import Outcome, Skip
 from memetic.comparison.result import Comparison
+from memetic.comparison.runs import Outcome, Skip
 
 
 def comparison_of(skipped=(), parameters=None, **accuracies):

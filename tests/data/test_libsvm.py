@@ -48,7 +48,7 @@ def test_a_file_saved_another_way_gives_the_same_rows(read, variant, tmp_path):
     assert data.y.tolist() == [1, -1, 1]
     assert data.y.dtype == np.int64
     assert data.positions.tolist() == [0, 1, 2]
-    assert data.svm_scale_reads == (variant in SVM_SCALE_READS)
+    assert data.file.svm_scale_reads == (variant in SVM_SCALE_READS)
     data.write_subset([2, 0], tmp_path / data.subset_name)
     assert read_dataset(tmp_path / "subset.libsvm", schema=data.schema).X.toarray().tolist() == [X[0], X[2]]
 
@@ -64,7 +64,7 @@ def test_svm_scale_does_read_the_files_that_are_said_to_suit_it(saved, variant):
 
 @pytest.mark.parametrize("text", ["0.5 1:1\n0.5 1:2\n", "3000000000 1:1\n", "1 3000000000:1\n", "1 1:1\n2"])
 def test_svm_scale_is_not_offered_what_its_c_code_would_misread(read, text):
-    assert not read(text).svm_scale_reads
+    assert not read(text).file.svm_scale_reads
 
 
 def test_a_subset_is_the_chosen_lines_unchanged_and_nothing_else(read, tmp_path):
@@ -188,7 +188,7 @@ def test_standard_input_is_kept_for_the_subset(monkeypatch, tmp_path):
     data = read_dataset("-")
     data.write_subset([1], tmp_path / "out")
     assert (tmp_path / "out").read_text() == "-1 2:-1e-3\n"
-    assert not data.svm_scale_reads
+    assert not data.file.svm_scale_reads
 
 
 def test_a_subset_is_never_copied_from_a_changed_file(read, saved, tmp_path):

@@ -8,7 +8,7 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from memetic.data import arrays
 from memetic.data.arrays import dense
 from memetic.data.errors import InputError
-from memetic.data.rows import ScaledRows
+from memetic.data.scaled_rows import ScaledRows
 from memetic.data.scaling import SCALINGS, fit_scaler, propose_scalers
 
 LAYOUTS = pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array], ids=["dense", "sparse"])
@@ -19,7 +19,7 @@ def fit(X, scaling="auto"):
 
 
 def propose(X, scaling="auto"):
-    return propose_scalers(X, np.arange(X.shape[0]), scaling)
+    return list(propose_scalers(X, np.arange(X.shape[0]), scaling))
 
 
 @LAYOUTS

@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from memetic.data.rows import ScaledRows
+from memetic.data.scaled_rows import ScaledRows
 from memetic.data.scaling import fit_scaler
-from memetic.data.splits import Splitter, find_split
+from memetic.data.splits import find_split
+from memetic.data.splitter import Splitter
 
 
 @pytest.fixture

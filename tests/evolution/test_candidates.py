@@ -38,8 +38,8 @@ def test_candidates_leave_wrong_labels_out(problem_of):
     assert is_flipped[rows].mean() < 0.03
 
 
-def test_a_rare_class_is_not_outvoted(pose):
-    assert len(cell_candidates(pose([3000, 30]), np.random.default_rng(0))[1]) >= 15
+def test_a_rare_class_is_not_outvoted(blob_problem):
+    assert len(cell_candidates(blob_problem([3000, 30]), np.random.default_rng(0))[1]) >= 15
 
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array], ids=["dense", "sparse"])

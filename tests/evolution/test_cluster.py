@@ -103,7 +103,7 @@ def test_each_worker_gets_the_problem_once_and_drops_it_afterwards(client, monke
 
 
 def test_a_client_that_leaves_takes_its_problem_with_it(client):
-    from memetic.evolution.dask_store import store
+    from memetic.evolution.dask_broadcast import store
 
     with distributed.Client(client.scheduler.address, set_as_default=False) as guest:
         _collect, _lease = store(guest, "a problem")

@@ -35,8 +35,8 @@ def test_quotas_spend_the_limit_as_evenly_as_the_classes_allow(sizes, spare):
 
 @seeded
 @given(class_sizes, st.integers(0, 60), generators)
-def test_filling_meets_the_quotas_and_exhausts_the_first_source_first(pose, assert_sound, sizes, spare, rng):
-    problem, limit = pose(sizes), len(sizes) + spare
+def test_filling_meets_the_quotas_and_exhausts_the_first_source_first(blob_problem, assert_sound, sizes, spare, rng):
+    problem, limit = blob_problem(sizes), len(sizes) + spare
     quotas, preferred = genetics.balanced_quotas(np.array(sizes), limit), some_of(problem.groups, rng)
     rows = genetics.fill([preferred, problem.groups], quotas, rng)
     assert_sound(rows, problem, limit)
@@ -47,8 +47,8 @@ def test_filling_meets_the_quotas_and_exhausts_the_first_source_first(pose, asse
 
 @seeded
 @given(class_sizes, st.integers(0, 60), generators)
-def test_education_swaps_only_idle_members_for_pool_rows_of_their_class(pose, assert_sound, sizes, spare, rng):
-    problem = pose(sizes)
+def test_education_swaps_only_idle_members_for_pool_rows_of_their_class(blob_problem, assert_sound, sizes, spare, rng):
+    problem = blob_problem(sizes)
     rows, pool = problem.draw(len(sizes) + spare, rng), some_of(problem.groups, rng)
     support = rows[rng.random(len(rows)) < 0.4]
     educated = genetics.educate_from_pool(rows, support, problem.labels, pool, rng)
@@ -59,8 +59,8 @@ def test_education_swaps_only_idle_members_for_pool_rows_of_their_class(pose, as
 
 @seeded
 @given(class_sizes, st.integers(0, 60), generators)
-def test_mutation_keeps_the_class_counts_and_most_members(pose, assert_sound, sizes, spare, rng):
-    problem = pose(sizes)
+def test_mutation_keeps_the_class_counts_and_most_members(blob_problem, assert_sound, sizes, spare, rng):
+    problem = blob_problem(sizes)
     rows = problem.draw(len(sizes) + spare, rng)
     rows.flags.writeable = False
     mutated = genetics.mutate(rows, problem.labels, problem.groups, rng)
@@ -69,8 +69,8 @@ def test_mutation_keeps_the_class_counts_and_most_members(pose, assert_sound, si
     assert len(np.setdiff1d(rows, mutated)) <= 1 + genetics.MUTATION_SHARE * len(rows)
 
 
-def test_no_row_is_out_of_mutations_reach(pose):
-    problem, rng = pose([20, 10]), np.random.default_rng(0)
+def test_no_row_is_out_of_mutations_reach(blob_problem):
+    problem, rng = blob_problem([20, 10]), np.random.default_rng(0)
     rows = problem.draw(10, rng)
     reached = np.concatenate([genetics.mutate(rows, problem.labels, problem.groups, rng) for _ in range(300)])
     assert set(reached) == set(range(30))

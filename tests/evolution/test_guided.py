@@ -17,8 +17,8 @@ from memetic.problem.tuning import Freedom
 
 
 @pytest.fixture(scope="module")
-def reference(pose, reference_for):
-    return reference_for(pose([400, 400, 400], aside=400))
+def reference(blob_problem, reference_for):
+    return reference_for(blob_problem([400, 400, 400], aside=400))
 
 
 def guided(reference, tolerance=0.02, ceiling=10_000, method=METHODS["guided"]):

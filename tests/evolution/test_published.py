@@ -1,4 +1,5 @@
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,7 +23,8 @@ SETTINGS = Settings(Kernel("rbf", 0.5), 4.0)
 
 
 def strategy_for(problem, method="pca2ma", max_size=None):
-    return Published(problem, METHODS[method], SETTINGS, [group[::2] for group in problem.groups], max_size)
+    judge = AucJudge(SimpleNamespace(problem=problem))  # it asks nothing of the full SVM
+    return Published(judge, METHODS[method], SETTINGS, [group[::2] for group in problem.groups], max_size)
 
 
 def founded(strategy, rng):
@@ -54,9 +56,9 @@ class Sketch:
 
 
 @pytest.fixture(scope="module")
-def course(pose):
+def course(blob_problem):
     """Return the limit, the mode and whether it has converged after each generation whose children err this much."""
-    problem = pose([500, 500])
+    problem = blob_problem([500, 500])
 
     def run(method, errors, max_size=1000, share=0.5):
         strategy, state, steps = strategy_for(problem, method, max_size), State(), []
@@ -114,23 +116,23 @@ def test_the_limit_never_shrinks_nor_passes_the_ceiling(course, method, errors, 
 
 @seeded
 @given(st.lists(st.integers(1, 40), min_size=2, max_size=5), st.integers(0, 40), methods, generators)
-def test_every_kind_of_child_is_sound(pose, assert_sound, sizes, spare, method, rng):
-    strategy = strategy_for(pose(sizes), method, len(sizes) + spare)
+def test_every_kind_of_child_is_sound(blob_problem, assert_sound, sizes, spare, method, rng):
+    strategy = strategy_for(blob_problem(sizes), method, len(sizes) + spare)
     for child in strategy.breed(State(), rng) + strategy.breed(founded(strategy, rng), rng):
         assert_sound(child.rows, strategy.problem, strategy.max_size)
         assert child.settings is SETTINGS
 
 
-def test_the_first_generation_is_balanced_and_drawn_from_the_candidates(pose):
-    strategy = strategy_for(pose([200, 40]))
+def test_the_first_generation_is_balanced_and_drawn_from_the_candidates(blob_problem):
+    strategy = strategy_for(blob_problem([200, 40]))
     for child in strategy.breed(State(), np.random.default_rng(0)):
         assert np.bincount(strategy.problem.labels[child.rows]).tolist() == [8, 8]
         assert set(child.rows) <= set(np.concatenate(strategy.candidates))
 
 
-def test_crossover_takes_from_both_parents_and_tops_up_only_after_growth(pose, monkeypatch):
+def test_crossover_takes_from_both_parents_and_tops_up_only_after_growth(blob_problem, monkeypatch):
     monkeypatch.setattr("memetic.evolution.genetics.MUTATION_CHANCE", 0)
-    strategy, rng = strategy_for(pose([100, 100]), "gasvm", 16), np.random.default_rng(0)
+    strategy, rng = strategy_for(blob_problem([100, 100]), "gasvm", 16), np.random.default_rng(0)
     state = founded(strategy, rng)
     del state.population[2:]
     first, second = (set(one.svm.rows) for one in state.population)
@@ -141,16 +143,16 @@ def test_crossover_takes_from_both_parents_and_tops_up_only_after_growth(pose, m
     assert all(len(rows & (first | second)) >= 16 for rows in brood)
 
 
-def test_super_individuals_from_the_pool_alone_join_a_whole_brood(pose):
-    strategy, rng = strategy_for(pose([100, 100])), np.random.default_rng(0)
+def test_super_individuals_from_the_pool_alone_join_a_whole_brood(blob_problem):
+    strategy, rng = strategy_for(blob_problem([100, 100])), np.random.default_rng(0)
     state = founded(strategy, rng)
     state.pool = state.population[0].svm.support().rows
     assert [set(child.rows) <= set(state.pool) for child in strategy.breed(state, rng)] == [False] * 10 + [True] * 2
 
 
-def test_new_rows_are_those_near_the_border_of_the_fittest(pose, monkeypatch):
+def test_new_rows_are_those_near_the_border_of_the_fittest(blob_problem, monkeypatch):
     monkeypatch.setattr("memetic.evolution.genetics.MUTATION_CHANCE", 0)
-    problem = pose([1000, 1000])
+    problem = blob_problem([1000, 1000])
 
     def share_near(method):
         strategy, rng = strategy_for(problem, method), np.random.default_rng(0)
@@ -162,8 +164,8 @@ def test_new_rows_are_those_near_the_border_of_the_fittest(pose, monkeypatch):
     assert share_near("pca2ma") == 1 > 0.8 > share_near("masvm")
 
 
-def test_a_thinned_class_keeps_its_say_in_the_fitness(pose, reference_for, monkeypatch):
-    reference = reference_for(pose([3000, 150]))
+def test_a_thinned_class_keeps_its_say_in_the_fitness(blob_problem, reference_for, monkeypatch):
+    reference = reference_for(blob_problem([3000, 150]))
     whole = AucJudge(reference)(reference.svm)
     monkeypatch.setattr("memetic.evolution.published.SCORED_PER_CLASS", 300)
     thinned = AucJudge(reference)(reference.svm)

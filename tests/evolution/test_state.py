@@ -3,8 +3,8 @@ import numpy as np
 from memetic.evolution.state import State
 
 
-def test_the_frontier_is_those_that_none_beats_in_both_size_and_fitness(pose, reference_for, draw_individual):
-    reference, rng, state = reference_for(pose([200, 200], aside=100)), np.random.default_rng(0), State()
+def test_the_frontier_is_those_that_none_beats_in_both_size_and_fitness(blob_problem, reference_for, draw_individual):
+    reference, rng, state = reference_for(blob_problem([200, 200], aside=100)), np.random.default_rng(0), State()
     everyone = [draw_individual(reference, size, rng) for size in (4, 8, 8, 8, 16, 16, 40, 100, 6, 12, 200)]
     state.admit(everyone[:8])
     state.admit(everyone[8:])

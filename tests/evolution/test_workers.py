@@ -9,9 +9,9 @@ from joblib import Parallel, parallel_config
 from scipy import sparse
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from memetic.evolution.broadcast import broadcast, packed
 from memetic.evolution.individual import Child
 from memetic.evolution.operators import OPERATORS
-from memetic.evolution.parcels import packed, send_ahead
 from memetic.evolution.workers import Workers
 from memetic.problem.deadline import Deadline
 from memetic.problem.judge import Judge
@@ -103,8 +103,8 @@ def test_the_problem_is_pickled_once_for_all_generations_and_then_removed(judge_
 def test_a_task_carries_only_the_way_to_a_read_only_problem(judge_for):
     judge = judge_for()
     with parallel_config(backend="loky"):
-        parcel = send_ahead(judge)
-    message = pickle.dumps(parcel)
+        sent = broadcast(judge)
+    message = pickle.dumps(sent)
     received = pickle.loads(message).open().reference.problem
     assert len(message) < 1000
     assert not received.labels.flags.writeable

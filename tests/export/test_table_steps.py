@@ -99,7 +99,7 @@ def assert_encodes_alike(frame, layout):
 @pytest.mark.parametrize("kind", OWN_COLUMNS)
 def test_a_frame_is_encoded_as_it_was_for_training(kind):
     frame = pd.concat([pd.DataFrame({"c": OWN_COLUMNS[kind], "x": 1.5})] * 3)
-    layout = frame_features(frame, None, Roles(), None).layout
+    layout = frame_features(frame, None, Roles(), None)[1]
     assert layout.columns[0].name == "c"
     assert_encodes_alike(frame, layout)
     assert_encodes_alike(probe_frame(encode_frame(frame, layout), layout), layout)
@@ -107,7 +107,7 @@ def test_a_frame_is_encoded_as_it_was_for_training(kind):
 
 def test_a_polars_frame_is_matched_by_name():
     frame = pl.DataFrame({"x": [1.5, None, 2], "n": [1, 2, None], "day": DAYS.date.tolist(), "c": ["a", None, "b"]})
-    assert_encodes_alike(frame[::-1].select(frame.columns[::-1]), frame_features(frame, None, Roles(), None).layout)
+    assert_encodes_alike(frame[::-1].select(frame.columns[::-1]), frame_features(frame, None, Roles(), None)[1])
 
 
 @pytest.mark.parametrize("options", [{}, {"skipinitialspace": True}, {"keep_default_na": False}])
@@ -124,4 +124,4 @@ def test_what_read_csv_makes_of_a_file_is_encoded_as_the_file_is(options, last, 
 @pytest.mark.parametrize("names", [[1, 2, 3], [400.5, 410.0, 0.5], ["a", 0, 7], list(DAYS)])
 def test_names_that_are_no_text_are_matched(names):
     frame = pd.DataFrame(np.arange(12).reshape(4, 3) / 7, columns=names)
-    assert_encodes_alike(frame.iloc[:, ::-1], frame_features(frame, None, Roles(), None).layout)
+    assert_encodes_alike(frame.iloc[:, ::-1], frame_features(frame, None, Roles(), None)[1])

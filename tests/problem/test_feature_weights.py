@@ -52,8 +52,8 @@ def test_columns_that_matter_only_together_gain_weight_and_the_total_variance_st
     assert (X * weights).var(axis=0).sum() == pytest.approx(X.var(axis=0).sum(), rel=0.01)
 
 
-def test_with_no_time_the_weights_are_even(pose):
-    assert learned(pose([50, 50]), lambda: True) == pytest.approx(1)
+def test_with_no_time_the_weights_are_even(blob_problem):
+    assert learned(blob_problem([50, 50]), lambda: True) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("X", [np.zeros((30, 3)), np.repeat(np.eye(3), 10, axis=0)], ids=["constant", "copies"])

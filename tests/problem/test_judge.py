@@ -15,9 +15,9 @@ def random_svm(reference, size, seed=0):
 
 @pytest.mark.parametrize("sizes", [[6000], [3000, 3000], [2000] * 3], ids=["regression", "two", "three"])
 def test_the_gap_that_a_few_hundred_rows_show_is_near_the_true_one_and_mostly_under_the_bound(
-    pose, reference_for, sizes
+    blob_problem, reference_for, sizes
 ):
-    problem = pose(sizes, aside=5000)
+    problem = blob_problem(sizes, aside=5000)
     reference, rng = reference_for(problem), np.random.default_rng(0)
     svms = [random_svm(reference, 10 + 5 * seed, seed) for seed in range(20)]
     full, *errors = (
@@ -31,15 +31,15 @@ def test_the_gap_that_a_few_hundred_rows_show_is_near_the_true_one_and_mostly_un
     assert judges[0](reference.svm).bound == 0
 
 
-def test_fewer_unseen_rows_leave_more_doubt(pose, reference_for):
-    problem = pose([1500, 1500], aside=2000)
+def test_fewer_unseen_rows_leave_more_doubt(blob_problem, reference_for):
+    problem = blob_problem([1500, 1500], aside=2000)
     references = [reference_for(replace(problem, validation=problem.validation[:count])) for count in (2000, 60, 0)]
     many, few, none = (Judge(one)(replace(one.svm)).bound for one in references)
     assert many < DEFAULT_TOLERANCE < few < none
 
 
-def test_an_svm_that_did_not_converge_is_never_good_enough(pose, reference_for):
-    reference = reference_for(pose([300, 300], aside=200))
+def test_an_svm_that_did_not_converge_is_never_good_enough(blob_problem, reference_for):
+    reference = reference_for(blob_problem([300, 300], aside=200))
     assert Judge(reference)(replace(reference.svm, machine=replace(reference.svm.machine, converged=False))).bound > 1
 
 

@@ -9,8 +9,8 @@ from memetic.svm.settings import Settings
 from memetic.svm.solver import Effort
 
 
-def test_a_sample_holds_a_rare_class_whole_and_each_class_keeps_its_say(pose):
-    sample = pose([3000, 990, 10]).sample(800, np.random.default_rng(0))
+def test_a_sample_holds_a_rare_class_whole_and_each_class_keeps_its_say(blob_problem):
+    sample = blob_problem([3000, 990, 10]).sample(800, np.random.default_rng(0))
     labels = sample.labels[sample.rows]
     assert np.sum(labels == 2) == 10
     assert np.bincount(labels, sample.weights[sample.rows]) / len(labels) == pytest.approx([0.75, 0.2475, 0.0025])

@@ -9,8 +9,8 @@ from memetic.problem.reference import grow_reference, restore_reference
 
 
 @pytest.mark.parametrize("sizes", [[500], [250, 250]], ids=["regression", "classes"])
-def test_the_reference_is_the_stock_svm_on_all_copies_of_the_rows(pose, reference_for, sizes):
-    problem = replace(pose(sizes, aside=100), copies=1.0 + 5 * (np.arange(500) % 3))
+def test_the_reference_is_the_stock_svm_on_all_copies_of_the_rows(blob_problem, reference_for, sizes):
+    problem = replace(blob_problem(sizes, aside=100), copies=1.0 + 5 * (np.arange(500) % 3))
     rows, X = np.repeat(problem.rows, problem.copies[problem.rows].astype(int)), problem.data[problem.rows]
     stock = (SVR if len(sizes) == 1 else SVC)(C=4, gamma=0.5).fit(problem.data[rows], problem.y[rows])
     y = problem.y[problem.rows]
@@ -28,9 +28,9 @@ def test_wrong_labels_are_not_sure_but_every_class_keeps_a_sure_row(problem_of, 
     assert are_sure[:3].any()
 
 
-def test_whenever_time_runs_out_there_is_a_stand_in_on_a_sample(pose, reference_for, monkeypatch):
+def test_whenever_time_runs_out_there_is_a_stand_in_on_a_sample(blob_problem, reference_for, monkeypatch):
     monkeypatch.setattr(reference_module, "FIRST_ROWS", 50)
-    problem, sizes = pose([400, 400, 2]), []
+    problem, sizes = blob_problem([400, 400, 2]), []
     settings = reference_for(problem).svm.settings
     for looks in range(12):
         clock = iter([False] * looks)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from memetic.problem.tuning import Freedom, Trial, tune
+from memetic.problem.tuning import Freedom, trial_on, tune
 from memetic.svm.kernel import Kernel
 from memetic.svm.settings import Settings
 
@@ -13,7 +13,7 @@ def chequered(problem_of):
     def trial(squares, is_over=bool):
         X = np.random.default_rng(0).random((900, 2))
         problem = problem_of(X, np.floor(squares * X).sum(axis=1).astype(int) % 2)
-        return Trial(problem, [(problem.rows[:500], problem.rows[500:])], is_over)
+        return trial_on(problem, [(problem.rows[:500], problem.rows[500:])], is_over)
 
     return trial
 

@@ -3,9 +3,8 @@ import pytest
 from matplotlib.path import Path
 
 from memetic import InputError
-from memetic.report.boundary import class_regions
 from memetic.report.chart import Dots, strokes_of
-from memetic.report.data_chart import MOST_ROWS, data_chart
+from memetic.report.data_chart import MOST_ROWS, class_regions, data_chart
 
 
 def dots(chart, wanted=lambda layer: True):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from memetic.report.verdict import describe_source, evidence, remarks, score_table, shortfalls, verdict
-from memetic.selection.result import Full, Gap
+from memetic.result import Full, Gap
 from memetic.svm.scores import RegressionScores
 
 

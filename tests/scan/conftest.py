@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from memetic.scan import file_parts, working_set
+from memetic.scan import opening, working_set
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -11,7 +11,7 @@ def small_sets():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(working_set, "WORKING_ROWS", 2500)
         patch.setattr(working_set, "PILOT_ROWS", 600)
-        patch.setattr(file_parts, "HELD_ROWS", 5000)
+        patch.setattr(opening, "HELD_ROWS", 5000)
         yield
 
 

@@ -5,13 +5,12 @@ import pytest
 
 from memetic import select_subset
 from memetic.data.roles import Roles
-from memetic.scan.file_parts import open_parts
 from memetic.scan.files import Files
+from memetic.scan.opening import open_parts
 from memetic.scan.parts import RawBlock
 from memetic.scan.paths import find_files
 from memetic.scan.survey import survey
 from memetic.scan.working_set import scan
-from memetic.selection.scanning import train_pilot
 
 
 def blocks_of(labels, size):
@@ -25,9 +24,9 @@ def linear_pilot(X, y):
     return pilot.scaler, pilot.model
 
 
-def scanned(folder, train=None):
+def scanned(folder):
     files = Files(open_parts(find_files([str(folder)]), Roles()))
-    return files.dataset(scan(files, 0, train or partial(train_pilot, 0, 1), verify=False), Roles())
+    return files.rows(scan(files, 0, 1, verify=False), Roles())
 
 
 @pytest.fixture(scope="module")
@@ -66,9 +65,10 @@ def test_a_rare_class_at_the_end_of_the_last_file_is_drawn_whole(drawn):
 
 
 def test_rows_near_the_border_are_favoured_and_their_weights_undo_that(rows_of, write_parts, tmp_path, monkeypatch):
+    monkeypatch.setattr("memetic.scan.working_set.train_pilot", lambda seed, n_jobs, X, y: linear_pilot(X, y))
     monkeypatch.setattr("memetic.scan.working_set.PILOT_ROWS", 6000)
     monkeypatch.setattr("memetic.scan.working_set.WORKING_ROWS", 10_000)
-    drawn = scanned(write_parts(rows_of(200_000), tmp_path / "data", "parquet"), linear_pilot)
+    drawn = scanned(write_parts(rows_of(200_000), tmp_path / "data", "parquet"))
     is_near, share = np.abs(drawn.X[:, 0] + drawn.X[:, 1]) < 0.1, 0.0564
     assert is_near.mean() > 3 * share
     assert np.average(is_near, weights=drawn.stands_for) == pytest.approx(share, abs=0.012)

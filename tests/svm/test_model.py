@@ -9,7 +9,7 @@ from memetic.svm import model as model_module
 from memetic.svm.kernel import KERNELS, Kernel
 from memetic.svm.machine import Machine
 from memetic.svm.model import Model
-from memetic.svm.scores import score_model
+from memetic.svm.scores import score
 
 
 def twins(name="rbf", n_classes=3, offset=0.0):
@@ -51,7 +51,8 @@ def test_rows_closer_to_the_border_than_float32_can_tell_get_their_true_side():
 
 def test_its_score_is_svcs():
     stock, model, X, labels = twins(n_classes=4)
-    scores = score_model(model, X, labels, np.ones(len(X)))
+    margins, predicted = model.examine(X, labels)
+    scores = score(margins, predicted == labels, labels, np.ones(len(X)))
     assert scores.accuracy == pytest.approx(stock.score(X, model.classes[labels]))
     assert scores.auc > scores.accuracy
 

@@ -1,1 +1,1 @@
-"""What a user might do instead of selecting. A rival sees only a `Training`, never the test rows."""
+"""What a user might do instead of selecting. A rival is given the training rows, scaled, and never the test rows."""

@@ -9,10 +9,11 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.neighbors import NearestNeighbors
 
 from memetic.comparison.entry import Entry, Unaffordable
-from memetic.comparison.rivals.sampled import tuned_entry
-from memetic.comparison.training import Training
+from memetic.comparison.rivals.stock import tuned_entry
+from memetic.data.rows import Rows
 from memetic.data.sampling import share_out
 from memetic.data.types import Array, Matrix
+from memetic.problem.task import Task
 
 SURVEY_ROWS, SURVEY_FACTOR = 20_000, 5  # rows looked at: this many, or this many for each one chosen
 SEEDED_CENTRES = 1000  # past this, k-means++ costs more than the clustering
@@ -20,7 +21,7 @@ MAX_CENTRE_VALUES = 100_000_000
 NEIGHBOURS = 7
 
 
-def survey(training: Training, size: int, rng: np.random.Generator) -> Array:
+def survey(training: Rows, size: int, rng: np.random.Generator) -> Array:
     return training.draw(max(SURVEY_ROWS, SURVEY_FACTOR * size), rng)
 
 
@@ -34,21 +35,21 @@ def kmeans_centres(X: Matrix, count: int, rng: np.random.Generator) -> Array:
         )
 
 
-def kmeans_rows(training: Training, size: int, rng: np.random.Generator) -> Entry:
+def kmeans_rows(training: Rows, task: Task, size: int, rng: np.random.Generator) -> Entry:
     """In each class, the rows nearest to its k-means centres."""
-    groups = training.groups(survey(training, size, rng))
+    groups = training.only(survey(training, size, rng)).by_class()
     counts = share_out(np.array([len(group) for group in groups]), size)
     rows = [_spread(training, group, count, rng) for group, count in zip(groups, counts, strict=True)]
-    return tuned_entry(training, np.sort(np.concatenate(rows)), rng)
+    return tuned_entry(training, task, np.sort(np.concatenate(rows)), rng)
 
 
-def nearest_enemy_rows(training: Training, size: int, rng: np.random.Generator) -> Entry:
+def nearest_enemy_rows(training: Rows, task: Task, size: int, rng: np.random.Generator) -> Entry:
     """Rows along the borders: those that are the nearest enemy of some row, spread out by k-means.
 
     Rows that their neighbours outvote are left out first (Wilson's editing), or the choice would be mostly noise.
     """
     rows = survey(training, size, rng)
-    X, labels = training.scaled(rows), training.labels[rows]
+    X, labels = training.X[rows], training.labels[rows]
     neighbours = NearestNeighbors(n_neighbors=min(NEIGHBOURS, len(rows) - 1)).fit(X).kneighbors(return_distance=False)
     is_sound = (labels[neighbours] == labels[:, None]).mean(axis=1) > 0.5
     is_sound |= np.bincount(labels, is_sound)[labels] == 0
@@ -64,13 +65,13 @@ def nearest_enemy_rows(training: Training, size: int, rng: np.random.Generator) 
         # Where the nearest enemies are too few, the rows nearest to an enemy fill the gap.
         ranked = members[np.lexsort((gaps[members], ~is_enemy[members]))]
         chosen.append(_spread(training, rows[ranked[: max(count, is_enemy[members].sum())]], count, rng))
-    return tuned_entry(training, np.sort(np.concatenate(chosen)), rng)
+    return tuned_entry(training, task, np.sort(np.concatenate(chosen)), rng)
 
 
-def _spread(training: Training, rows: Array, count: int, rng: np.random.Generator) -> Array:
+def _spread(training: Rows, rows: Array, count: int, rng: np.random.Generator) -> Array:
     """`count` distinct ones of `rows`: the nearest to each k-means centre, topped up where two centres share one."""
     if count >= len(rows):
         return rows
-    X = training.scaled(rows)
+    X = training.X[rows]
     nearest = np.unique(rows[pairwise_distances_argmin(kmeans_centres(X, count, rng), X)])
     return np.append(nearest, rng.choice(np.setdiff1d(rows, nearest), count - len(nearest), replace=False))

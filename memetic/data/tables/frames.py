@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from memetic.data.arrays import refuse_lazy
+from memetic.data.arrays import is_frame, refuse_lazy
 from memetic.data.errors import InputError
-from memetic.data.features import Features, is_frame
 from memetic.data.roles import Roles
 from memetic.data.schema import Column, TableLayout
 from memetic.data.tables.dates import typed_seconds
@@ -19,7 +18,7 @@ from memetic.data.tables.learning import learn_layout
 from memetic.data.tables.table import Table, are_renamed, distinct_names, with_plain_text
 from memetic.data.tables.text import tidy
 from memetic.data.tables.ties import ties_of
-from memetic.data.types import Matrix
+from memetic.data.types import Array, Matrix
 
 
 def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
@@ -27,8 +26,10 @@ def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
     return encode(_later_table(frame, layout), layout)[0]
 
 
-def frame_features(frame: Any, label: Any, roles: Roles, layout: TableLayout | None) -> Features:
-    """Encode training rows, learning a layout unless there is one. `label` is the name of their labels, if any."""
+def frame_features(
+    frame: Any, label: Any, roles: Roles, layout: TableLayout | None
+) -> tuple[Matrix, TableLayout, Array | None, Array | None, tuple[str, ...]]:
+    """The `Features` of training rows, under `layout` or one that is learned. `label` names their labels, if any."""
     notices: list[str] = []
     if layout is None:
         table = as_table(frame)
@@ -45,7 +46,7 @@ def frame_features(frame: Any, label: Any, roles: Roles, layout: TableLayout | N
     if times is None and is_dated and roles.split != "random":
         times = typed_seconds(_as_cells(pd.Series(index)))
         notices.append("Time axis: the frame's index.")
-    return Features(X, layout, groups, times, (*notices, *repairs))
+    return X, layout, groups, times, (*notices, *repairs)
 
 
 def plain_layout(frame: Any) -> TableLayout | None:

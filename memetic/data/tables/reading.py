@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from memetic.data.counters import without_counters
 from memetic.data.errors import InputError
 from memetic.data.formats import WHOLE, Format, Piece
-from memetic.data.labels import name_some
+from memetic.data.labels import name_some, places_among
 from memetic.data.quantities import is_regression
 from memetic.data.roles import Roles
+from memetic.data.rows import Rows
 from memetic.data.schema import Column, Schema, TableLayout, unseen_columns
 from memetic.data.source import Source
 from memetic.data.tables.arff import read_arff
@@ -28,18 +28,6 @@ from memetic.data.tables.target import Target, learn_target, match_target, may_b
 from memetic.data.tables.text import Texts
 from memetic.data.tables.ties import ties_of
 from memetic.data.types import Array, Matrix
-
-
-class Encoded(NamedTuple):
-    X: Matrix
-    y: Array | None
-    labelled: Array
-    positions: Array
-    schema: Schema
-    notices: list[str]
-    weights: Array | None
-    groups: Array | None
-    times: Array | None
 
 
 def read_table(source: Source, kind: Format, schema: Schema | None, piece: Piece = WHOLE) -> TableFile:
@@ -61,12 +49,12 @@ def label_of(table: Table, roles: Roles) -> str:
     return name
 
 
-def encode_training(table: Table, roles: Roles) -> Encoded:
+def encode_training(table: Table, roles: Roles) -> Rows:
     label, name = roles.label, label_of(table, roles)
     notices = [] if table.has_header else ["The table has no header; its columns are numbered from 1."]
     notices.append(f"Label column: {name_some([name])}" + (" (the last; --label picks another)." if not label else "."))
 
-    is_categorical, encoded = name in map(table.choose, roles.categorical), None
+    is_categorical, rows = name in map(table.choose, roles.categorical), None
     if roles.task == "regression" and is_categorical:
         raise InputError(f"column {name_some([name])} is the target of a regression, so it cannot be categorical")
     if roles.task == "regression" or (
@@ -75,33 +63,38 @@ def encode_training(table: Table, roles: Roles) -> Encoded:
         target, fault = read_targets(table, name)
         if not target.labelled.any():
             raise InputError(fault or f"the label column {name_some([name])} is empty; choose another with --label")
-        encoded = _encode_labelled(table, name, target, roles)
-        if is_regression(encoded.X, encoded.y, roles.task):
+        rows = _encode_labelled(table, name, target, roles)
+        if is_regression(rows.X, rows.y, roles.task):
             if fault:
                 raise InputError(fault)
-            return encoded._replace(notices=notices + encoded.notices)
+            return replace(rows, notices=notices + rows.notices)
     if label is None and not is_categorical and holds_dates(table, name):
         raise InputError(f"the last column, {name_some([name])}, holds dates or times; name the label with --label")
     target = learn_target(table, name, is_categorical)
-    if encoded is None or not np.array_equal(encoded.positions, np.flatnonzero(target.labelled)):
-        encoded = _encode_labelled(table, name, target, roles)
-    schema = replace(encoded.schema, classes=target.classes, spellings=target.spellings)
-    return encoded._replace(y=target.y, schema=schema, notices=[*notices, *target.notices, *encoded.notices])
+    if rows is None or not np.array_equal(rows.positions, np.flatnonzero(target.labelled)):
+        rows = _encode_labelled(table, name, target, roles)
+    schema, classes = replace(rows.schema, classes=target.classes, spellings=target.spellings), np.array(target.classes)
+    notices += [*target.notices, *rows.notices]
+    return replace(rows, truth=places_among(classes, target.y), classes=classes, schema=schema, notices=notices)
 
 
-def _encode_labelled(table: Table, name: str, target: Target, roles: Roles) -> Encoded:
+def _encode_labelled(table: Table, name: str, target: Target, roles: Roles) -> Rows:
     """As yet without classes."""
     table, positions, skipped = _labelled_rows(table, target)
     layout, decisions = learn_layout(table, name, roles)
     X, repairs = encode(table, layout)
-    schema = Schema(X.shape[1], (), table=layout)
     notices = [*skipped, *decisions, *repairs]
     notices += ["The rows' weights are used as sample weights."] * (table.weights is not None)
-    labelled = target.labelled[positions]
-    return Encoded(X, target.y, labelled, positions, schema, notices, table.weights, *ties_of(table, layout))
+    schema, by_row = Schema(X.shape[1], (), table=layout), _by_row(table, layout)
+    return Rows.read(X, target.y, target.labelled[positions], schema, positions=positions, notices=notices, **by_row)
 
 
-def encode_later(table: Table, schema: Schema, keep_unlabelled: bool, ignore_labels: bool) -> Encoded:
+def _by_row(table: Table, layout: TableLayout) -> dict[str, Array | None]:
+    groups, times = ties_of(table, layout)
+    return {"weights": table.weights, "groups": groups, "times": times}
+
+
+def encode_later(table: Table, schema: Schema, keep_unlabelled: bool, ignore_labels: bool) -> Rows:
     aligned, layout, target = _match(table, schema, ignore_labels)
     notices = unseen_columns(len(table.columns) - len(aligned.columns))
     y, labelled = (target.y, target.labelled) if target else (None, np.zeros(len(table), dtype=bool))
@@ -110,10 +103,8 @@ def encode_later(table: Table, schema: Schema, keep_unlabelled: bool, ignore_lab
         aligned, positions, skipped = _labelled_rows(aligned, target)
         notices += skipped
     X, repairs = encode(aligned, layout)
-    X = without_counters(X, schema)
-    return Encoded(
-        X, y, labelled[positions], positions, schema, notices + repairs, aligned.weights, *ties_of(aligned, layout)
-    )
+    X, by_row = without_counters(X, schema), _by_row(aligned, layout)
+    return Rows.read(X, y, labelled[positions], schema, positions=positions, notices=notices + repairs, **by_row)
 
 
 def encode_blocks(

@@ -39,8 +39,8 @@ def cut_regions(draft: Draft, entrants: Array, in_field: Array, rng: np.random.G
         for rows, theirs, takes_part in sides
     ]
     for a, b in list(combinations(range(n_classes), 2)) or [(0, 1)]:  # a regression has only the first side
-        duels = [(a, b - 1), (b, a)][:n_classes]
-        parts = [np.concatenate([side[own][0][side[own][1][slot]] for own, slot in duels]) for side in by_class]
+        ends = [(a, b - 1), (b, a)][:n_classes]
+        parts = [np.concatenate([side[own][0][side[own][1][slot]] for own, slot in ends]) for side in by_class]
         yield from _halve(Region(a, b, *parts), draft.working.points, draft.members, REGION_ROWS, rng)
 
 

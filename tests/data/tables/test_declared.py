@@ -138,7 +138,7 @@ def test_sparks_timestamps_reach_the_year_9999(read, tmp_path):
 
 def test_categories_of_durations_are_matched_in_any_unit(read):
     lengths = pd.to_timedelta([1, 1000, 1], "s")
-    layout = frame_features(pd.DataFrame({"c": pd.Categorical(lengths.as_unit("s"))}), None, Roles(), None).layout
+    layout = frame_features(pd.DataFrame({"c": pd.Categorical(lengths.as_unit("s"))}), None, Roles(), None)[1]
     ticks = replace(layout, columns=(Column("c", "category", categories=("1000", "1000000")),))  # as format 2 has them
     for each in (layout, ticks):
         assert encode_frame(pd.DataFrame({"c": pd.Categorical(lengths.as_unit("ms"))}), each).tolist() == [

@@ -111,5 +111,5 @@ def test_a_libsvm_column_that_counts_the_rows_is_read_as_zero(read, counter, ind
     text = "".join(f"{row % 2} {index}:{count} 5:{x}\n" for row, count, x in zip(ROWS, counter, NOISE, strict=True))
     data = read(text, "train")
     assert data.notices == [f"Left out as row numbers: index {index}."]
-    assert (data.X.toarray().sum(axis=1).tolist(), data.svm_scale_reads) == (NOISE.tolist(), False)
+    assert (data.X.toarray().sum(axis=1).tolist(), data.file.svm_scale_reads) == (NOISE.tolist(), False)
     assert read(f"1 {index}:7 5:2\n", schema=data.schema).X.data.tolist() == [2]

@@ -15,9 +15,9 @@ NONE = np.empty(0, np.int64)
 @settings(derandomize=True, deadline=None, max_examples=30, database=None)
 @given(class_sizes, st.integers(0, 25), st.integers(-10, 10), st.integers(1, 20), generators)
 def test_chosen_moves_are_distinct_and_admissible_and_keep_every_class(
-    pose, draw_draft, sizes, spare, room, batch, rng
+    blob_problem, draw_draft, sizes, spare, room, batch, rng
 ):
-    draft = draw_draft(pose(sizes), len(sizes) + spare, rng)
+    draft = draw_draft(blob_problem(sizes), len(sizes) + spare, rng)
     limit = max(len(sizes), len(draft) + room)
     moves = choose_moves(draft, forecast_moves(draft, NONE, NONE, rng), batch, limit)
     assert len(set(moves)) == len(moves)
@@ -26,26 +26,26 @@ def test_chosen_moves_are_distinct_and_admissible_and_keep_every_class(
 
 
 @pytest.mark.parametrize("room", [-6, 0, 3])
-def test_removals_make_the_room_that_the_limit_needs(pose, draw_draft, room):
+def test_removals_make_the_room_that_the_limit_needs(blob_problem, draw_draft, room):
     rng = np.random.default_rng(0)
-    draft = draw_draft(pose([100, 100, 100]), 40, rng)
+    draft = draw_draft(blob_problem([100, 100, 100]), 40, rng)
     moves = choose_moves(draft, forecast_moves(draft, NONE, NONE, rng), 12, len(draft) + room)
     assert len(moves)
     assert len(np.setxor1d(draft.members, moves)) <= len(draft) + room
 
 
 @pytest.mark.parametrize("sizes", [[300], [150, 150], [100, 100, 100]])
-def test_a_forecast_ranks_moves_much_as_retraining_does(pose, draw_draft, sizes):
+def test_a_forecast_ranks_moves_much_as_retraining_does(blob_problem, draw_draft, sizes):
     rng = np.random.default_rng(0)
-    draft = draw_draft(pose(sizes), 40, rng)
+    draft = draw_draft(blob_problem(sizes), 40, rng)
     forecast = forecast_moves(draft, NONE, NONE, rng)
     losses = [draft.after([row]).total_loss for row in forecast.rows]
     assert spearmanr(forecast.gains, draft.total_loss - np.array(losses)).statistic > 0.5
 
 
-def test_barred_rows_do_not_move(pose, draw_draft):
+def test_barred_rows_do_not_move(blob_problem, draw_draft):
     rng = np.random.default_rng(0)
-    draft = draw_draft(pose([150, 150]), 12, rng)
+    draft = draw_draft(blob_problem([150, 150]), 12, rng)
     favourites = choose_moves(draft, forecast_moves(draft, NONE, NONE, rng), 5, 30)
     others = choose_moves(draft, forecast_moves(draft, NONE, favourites, rng), 5, 30)
     assert len(favourites)
@@ -53,18 +53,18 @@ def test_barred_rows_do_not_move(pose, draw_draft):
     assert not set(favourites) & set(others)
 
 
-def test_of_two_rows_with_one_effect_only_the_better_enters_and_none_that_does_harm(pose, draw_draft):
-    draft = draw_draft(pose([50, 50]), 10, np.random.default_rng(0))
+def test_of_two_rows_with_one_effect_only_the_better_enters_and_none_that_does_harm(blob_problem, draw_draft):
+    draft = draw_draft(blob_problem([50, 50]), 10, np.random.default_rng(0))
     rows = np.flatnonzero(draft.pulls)[:4]
     effects = 2 * np.eye(3)[[0, 0, 1, 2]]
     forecast = Forecast(rows, np.ones(4, bool), np.array([3, 4, 2, -0.5]), [(np.arange(4), effects, np.ones(3))])
     assert choose_moves(draft, forecast, 4, 100).tolist() == rows[[1, 2]].tolist()
 
 
-def test_small_regions_share_out_the_members_and_entrants(pose, draw_draft, monkeypatch):
+def test_small_regions_share_out_the_members_and_entrants(blob_problem, draw_draft, monkeypatch):
     monkeypatch.setattr(regions, "REGION_ROWS", 8)
     rng = np.random.default_rng(0)
-    draft = draw_draft(pose([200, 200]), 150, rng)
+    draft = draw_draft(blob_problem([200, 200]), 150, rng)
     entrants = np.flatnonzero(draft.pulls)
     cut = list(regions.cut_regions(draft, entrants, np.ones(draft.margins.shape, bool), rng))
     assert len(cut) > 1

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from memetic.evolution.individual import Subset
 from memetic.evolution.operators import OPERATORS
 from memetic.evolution.operators.condensation import condense
-from memetic.evolution.operators.crossover import crossover
 from memetic.evolution.operators.education import educate
-from memetic.evolution.operators.mutation import mutate_settings, restart
+from memetic.evolution.operators.variation import crossover, mutate_settings, restart
 from memetic.problem.tuning import Freedom
 
 class_sizes = st.lists(st.integers(1, 80), min_size=1, max_size=4)
@@ -34,17 +33,17 @@ def rng():
 
 
 @pytest.fixture(scope="module")
-def reference(pose, reference_for):
-    return reference_for(pose([300, 300]))
+def reference(blob_problem, reference_for):
+    return reference_for(blob_problem([300, 300]))
 
 
 @pytest.mark.parametrize("name", OPERATORS)
 @settings(derandomize=True, deadline=None, max_examples=20, database=None)
 @given(class_sizes, st.integers(0, 15), st.integers(0, 15), st.integers(0, 30), generators)
 def test_a_subset_stays_sound_and_given_settings_are_kept_whenever_time_runs_out(
-    pose, reference_for, draw_subset, context_for, assert_sound, name, sizes, spare, room, looks, rng
+    blob_problem, reference_for, draw_subset, context_for, assert_sound, name, sizes, spare, room, looks, rng
 ):
-    reference, size, clock = reference_for(pose(sizes)), len(sizes) + spare + room, iter([False] * looks)
+    reference, size, clock = reference_for(blob_problem(sizes)), len(sizes) + spare + room, iter([False] * looks)
     subset, mate = (draw_subset(reference, count, rng) for count in (len(sizes) + spare, size + 9))
     mate = Subset(replace(mate.svm, settings=mate.svm.settings.scaled(3, 3)))
     context = context_for(reference, size, rng, mate=mate, freedom=Freedom(C=False, gamma=False))
@@ -57,9 +56,9 @@ def test_a_subset_stays_sound_and_given_settings_are_kept_whenever_time_runs_out
 @tasks
 @pytest.mark.parametrize("operator", [educate, condense])
 def test_a_grown_subset_is_nearer_the_full_svm_than_most_random_ones_of_its_size(
-    pose, reference_for, draw_subset, context_for, rng, sizes, operator
+    blob_problem, reference_for, draw_subset, context_for, rng, sizes, operator
 ):
-    reference = reference_for(pose(sizes))
+    reference = reference_for(blob_problem(sizes))
 
     def loss_over_rivals():
         grown = operator(draw_subset(reference, 8, rng), context_for(reference, 30, rng))
@@ -70,8 +69,8 @@ def test_a_grown_subset_is_nearer_the_full_svm_than_most_random_ones_of_its_size
 
 
 @tasks
-def test_education_prunes_a_subset_to_its_size(pose, reference_for, draw_subset, context_for, rng, sizes):
-    reference = reference_for(pose(sizes))
+def test_education_prunes_a_subset_to_its_size(blob_problem, reference_for, draw_subset, context_for, rng, sizes):
+    reference = reference_for(blob_problem(sizes))
     large = draw_subset(reference, 150, rng)
     assert len(educate(large, context_for(reference, 10, rng))) <= 10 < len(large.svm.support())
 

@@ -1,0 +1,180 @@
+"""From rows to a choice among them: the settings, the full SVM, the search, and following the validation rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from joblib import Parallel
+
+from memetic.data.rows import Rows
+from memetic.data.scaled_rows import ScaledRows
+from memetic.evolution.individual import Individual, Subset
+from memetic.evolution.loop import evolve
+from memetic.evolution.state import State
+from memetic.evolution.strategy import Goal, Incumbent, Strategy
+from memetic.evolution.workers import Workers
+from memetic.fit.budget import rows_within
+from memetic.fit.checkpoint import Checkpoint
+from memetic.fit.class_costs import with_class_costs, yardstick_of
+from memetic.fit.fitted import Choice, Evolved, Fit
+from memetic.fit.preparation import formulate, scaled_rows
+from memetic.fit.run import Run
+from memetic.fit.warm_start import WarmStart
+from memetic.options import Options
+from memetic.problem.deadline import Deadline
+from memetic.problem.judge import Judge
+from memetic.problem.model_selection import FOLDS, select_model
+from memetic.problem.problem import Problem
+from memetic.problem.reference import Reference, fit_reference, grow_reference, restore_reference
+from memetic.problem.task import Task
+from memetic.svm.settings import Settings
+
+SMALL_ROWS = 2000
+
+
+def fit(
+    rows: Rows,
+    task: Task,
+    options: Options,
+    run: Run,
+    scalings: Iterator[ScaledRows],
+    start: WarmStart | None = None,
+    needs_frontier: bool = True,
+) -> Evolved:
+    """Unless it `needs_frontier`, a search that cannot vouch for any subset is left out."""
+    saved, incumbent, settings = run.resume(), None, None
+    with run.phase("prepare"):
+        if start and start.keeps_settings:
+            scalings = iter([scaled_rows(rows, start.scaler(next(scalings).scaler), options)])
+        candidates = list(scalings)
+        problem = with_class_costs(formulate(rows, task, options, candidates[0]), rows, options, run.deadline)
+        if start:
+            problem, incumbent, settings = start.applied_to(problem)
+    with run.phase("tune", 0.5) as deadline:
+        if saved:
+            problem, settings = replace(problem, data=candidates[saved.scaling]), saved.reference.settings
+        elif settings is None:
+            problem, settings = tune(problem, rows, options, candidates, run, deadline)
+        place = candidates.index(problem.data)
+        del candidates  # the others may be large
+    with run.phase("reference", 0.8) as deadline:
+        problem, rng = problem.tabulated(settings.feature_weights, deadline), _generator(options, "reference")
+        reference = (
+            restore_reference(problem, saved.reference, rng)
+            if saved
+            else grow_reference(problem, settings, deadline, rng)
+        )
+    saved = saved or Checkpoint(place, reference.svm, State())
+    run.save(saved)
+    return _search(rows, options, problem, reference, incumbent, saved, run, needs_frontier)
+
+
+def follow(fit: Evolved, run: Run) -> Evolved:
+    """Let the full SVM learn from the validation rows too, and the choice follow it. Without time, neither does."""
+    before = fit.reference
+    with run.phase("rejoin", 0.5) as deadline:
+        if (whole := fit_reference(before.problem.rejoined(), before.svm.settings, before.svm, deadline)) is None:
+            return fit
+        whole, full = replace(whole, label_noise=before.label_noise), fit.problem.with_twins(whole.svm)
+        svm = fit.strategy.follow(fit.source, whole, full, deadline, _generator(fit.options, "rejoin"))
+    fit = replace(fit, reference=whole, full=full, is_full_exact=_has_all(whole, fit.rows))
+    if svm is full:
+        return replace(fit, source=Individual(Subset(full), fit.full_verdict), choice=Choice(full, before.svm))
+    return replace(fit, choice=Choice(svm, fit.choice.judged))
+
+
+def verified(fit: Evolved, run: Run) -> Evolved:
+    """With the SVM on all rows in the place of a stand-in, unless time runs out."""
+    if fit.is_full_exact:
+        return fit
+    with run.phase("verify") as deadline:
+        problem = replace(fit.problem, rows=np.unique(fit.problem.twins[fit.rows.active]), table=None)
+        whole = fit_reference(problem, fit.full.settings, fit.full, deadline)
+    return fit if whole is None else replace(fit, full=problem.with_twins(whole.svm), is_full_exact=True)
+
+
+def tune(
+    problem: Problem, rows: Rows, options: Options, scalings: list[ScaledRows], run: Run, deadline: Deadline
+) -> tuple[Problem, Settings]:
+    """The problem under the best of `scalings`, of which it has the first, and the full SVM's settings."""
+    rng, validation, late = _generator(options, "tune"), problem.validation, deadline.after_share(0.6)
+    # The validation rows are the first fold, so that no weights are learned from them.
+    folds = [(problem.rows, validation)] * bool(len(validation))
+    folds += [(np.union1d(a, validation), b) for a, b in rows.splitter.folds(problem.rows, FOLDS - len(folds), rng)]
+    given, freedom = options.given(problem.task), options.freedom(problem.task)
+    data, settings = select_model(problem.rejoined(), scalings, folds, given, freedom, deadline, late, rng)
+    run.is_cut_short |= late()
+    return replace(problem, data=data), settings
+
+
+def _search(
+    rows: Rows,
+    options: Options,
+    problem: Problem,
+    reference: Reference,
+    incumbent: Incumbent | None,
+    saved: Checkpoint,
+    run: Run,
+    needs_frontier: bool,
+) -> Evolved:
+    with run.phase("reference"):
+        judge = _judge(reference, rows, options)
+        full, reference = Individual(Subset(problem.with_twins(reference.svm)), judge(reference.svm)), judge.reference
+        choice, is_exact = Choice(full.svm, reference.svm), _has_all(reference, rows)
+        plain = Fit(rows, options, problem, choice, full.svm, is_exact, reference.label_noise)
+        goal = _goal(plain, incumbent)
+    with run.phase("search", 0.7) as deadline:
+        freedom, rng = options.freedom(problem.task), _generator(options, "search")
+        strategy = options.strategy.begin(judge, full, options.configuration, freedom, goal, deadline, rng)
+        is_skipped = not needs_frontier and goal.ceiling is None and strategy.is_futile()
+        source = full if is_skipped else _evolve(strategy, plain, saved, run, deadline)
+    found = replace(plain, choice=choice if source is full else Choice(source.svm, source.svm))
+    return Evolved(
+        **vars(found),
+        full_verdict=full.verdict,
+        reference=reference,
+        strategy=strategy,
+        state=saved.state,
+        source=source,
+    )
+
+
+def _judge(reference: Reference, rows: Rows, options: Options) -> Judge:
+    plain, seeks_best = Judge(reference), options.has_ceiling and options.tolerance is None
+    noisy = replace(reference, label_noise=plain.label_noise)
+    ranks_by_auc = options.configuration.ranks_by_auc
+    return Judge(noisy, options.metric == "auc", ranks_by_auc, seeks_best, yardstick_of(plain, rows))
+
+
+def _goal(fit: Fit, incumbent: Incumbent | None) -> Goal:
+    options, ceiling = fit.options, fit.options.max_size
+    if options.max_bytes:
+        ceiling = min(ceiling or len(fit.rows), rows_within(fit, fit.choice.judged, options.max_bytes))
+    return Goal(len(fit.rows), ceiling, None if options.tolerance is None else options.tolerance / 100, incumbent)
+
+
+def _evolve(strategy: Strategy, fit: Fit, saved: Checkpoint, run: Run, deadline: Deadline) -> Individual:
+    def observe(state: State) -> None:
+        run.is_cut_short |= deadline()
+        run.log(state, strategy.leader(state))
+        run.save(saved)
+        run.tell(state)
+
+    n_jobs = run.n_jobs if len(fit.rows) > SMALL_ROWS else 1
+    with Parallel(n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
+        workers = Workers(strategy.judge, fit.options.freedom(fit.problem.task), parallel)
+        evolve(saved.state, strategy, workers, deadline, fit.options.random_state, observe)
+    strategy.fill_frontier(saved.state, deadline)
+    return strategy.best(saved.state)
+
+
+def _has_all(reference: Reference, rows: Rows) -> bool:
+    """Whether it has learned from every row that there is."""
+    problem = reference.problem
+    is_part = rows.stands_for is not None or len(problem.validation)
+    return not is_part and bool(np.isin(problem.twins[rows.active], problem.rows).all())
+
+
+def _generator(options: Options, purpose: str) -> np.random.Generator:
+    """A resumed run skips some phases, so each has its own."""
+    return np.random.default_rng([options.random_state, *purpose.encode()])

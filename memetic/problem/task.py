@@ -1,0 +1,224 @@
+"""What is predicted: classes, or a quantity. All that differs between the two is here, or in their losses."""
+
+import zlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from memetic.data.labels import places_among, plain_labels
+from memetic.data.rows import Rows
+from memetic.data.types import Array
+from memetic.problem.losses import Logistic, Loss, Squared
+from memetic.problem.metric import Metric, MetricLike, resolve_metric
+from memetic.svm.calibration import Calibration, calibrate
+from memetic.svm.kernel import Kernel
+from memetic.svm.machine import Machine
+from memetic.svm.model import Model
+from memetic.svm.packed.expansion import pair_places
+from memetic.svm.scores import RegressionScores, Scores, score, score_regression
+from memetic.svm.settings import Settings
+
+TARGET_STRATA = 10
+START_EPSILON = 0.1  # of the target's deviation
+WILD_SPREAD = 3.0  # of a wrong target, in deviations of the targets
+KEPT_PREDICTIONS = 1500
+
+
+class Answers(NamedTuple):
+    """What a model makes of some rows, as `Model.examine` gives it."""
+
+    margins: Array
+    predicted: Array  # as `Rows.truth` has them
+
+
+@dataclass(frozen=True, eq=False)
+class Task(ABC):
+    """Its methods take a row's target as `Rows.truth` has it. The search has it less `origin`, over `unit`."""
+
+    classes: Array = field(default_factory=lambda: np.empty(0))
+    metric: Metric | None = None  # the user's own
+    class_weight: Array | None = None  # the factor on C of each class
+    origin: float = 0.0
+    unit: float = 1.0
+
+    name: ClassVar[str]
+    svm_name: ClassVar[str]  # the key of its settings in a stored result
+    score_key: ClassVar[str]  # and that of its usual score
+    score_name: ClassVar[str]
+    start_epsilon: ClassVar[float] = 0.0  # in `unit`; zero if there is no tube
+    fits_own_rows: ClassVar[bool] = False  # so closely that they can tell nothing of the errors
+
+    @property
+    @abstractmethod
+    def loss(self) -> Loss: ...
+
+    @property
+    def wants_class_costs(self) -> bool:
+        """Whether weights for the classes are still to be found, to suit the metric."""
+        return False
+
+    def in_units_of(self, rows: Rows) -> Self:
+        return self
+
+    def standardized(self, truth: Array) -> Array:
+        return truth
+
+    def strata(self, rows: Rows) -> Array:
+        """What a split keeps in proportion."""
+        return rows.labels
+
+    def in_own_units(self, machine: Machine) -> Machine:
+        return replace(machine, alpha=machine.alpha * self.unit, bias=machine.bias * self.unit + self.origin)
+
+    def outside(self, value: float) -> float:
+        """A setting of the search, as the user's solver takes it."""
+        return value if self.unit == 1 else float(f"{value * self.unit:.4g}")
+
+    def settings_of(self, params: dict[str, Any], feature_weights: Array | None) -> Settings:
+        """The inverse of `Options.params_of`. What is None gets a placeholder."""
+        kernel = Kernel(params["kernel"], float(params["gamma"] or 1), int(params["degree"]), float(params["coef0"]))
+        epsilon = self.start_epsilon * self.unit if params.get("epsilon") is None else params["epsilon"]
+        return Settings(kernel, (params["C"] or self.unit) / self.unit, feature_weights, epsilon / self.unit)
+
+    @abstractmethod
+    def own_params(self, settings: Settings, given_epsilon: float | None) -> dict[str, Any]:
+        """The keywords that only its kind of SVM takes."""
+
+    @abstractmethod
+    def scores(self, answers: Answers, truth: Array, weights: Array) -> Scores | RegressionScores: ...
+
+    @abstractmethod
+    def errors(self, predicted: Array, truth: Array, weights: Array) -> Array:
+        """Of each row, such that their weighted mean is 1 less the usual score."""
+
+    @abstractmethod
+    def calibration(self, margins: Array, truth: Array, weights: Array) -> Calibration:
+        """From the search's margins of rows that the SVM was not trained on."""
+
+    def predictions(self, predicted: Array, truth: Array) -> dict[str, list[float]] | None:
+        """`Report.predictions`."""
+        return None
+
+    @abstractmethod
+    def doubts(self, answers: Answers, truth: Array, calibration: Calibration) -> tuple[Array, Array]:
+        """Marks the rows whose targets a model doubts; and for those, how much likelier a wrong target makes them."""
+
+    @abstractmethod
+    def deciding_pairs(self, lower: Array, higher: Array) -> tuple[Array, int]:
+        """For pairs of rows with these targets: which decision tells them apart, and its sign at the higher."""
+
+    @abstractmethod
+    def hashes(self, truth: Array) -> Array:
+        """64 bits for each target, which do not depend on what other classes there are."""
+
+    def truth_of(self, model: Model, predicted: Array) -> Array:
+        """What a model of other rows has `predicted`. A class that these rows lack is -1."""
+        return predicted
+
+
+class Classification(Task):
+    name, svm_name, score_key, score_name = "classification", "svc", "accuracy", "accuracy"
+
+    @cached_property
+    def loss(self) -> Loss:
+        return Logistic(len(self.classes))
+
+    @property
+    def wants_class_costs(self) -> bool:
+        return self.metric is not None and self.class_weight is None
+
+    def own_params(self, settings: Settings, given_epsilon: float | None) -> dict[str, Any]:
+        weights = self.class_weight
+        by_label = None if weights is None else dict(zip(self.classes.tolist(), weights.tolist(), strict=True))
+        return {"class_weight": by_label}
+
+    def scores(self, answers: Answers, truth: Array, weights: Array) -> Scores:
+        return score(answers.margins, answers.predicted == truth, truth, weights)
+
+    def errors(self, predicted: Array, truth: Array, weights: Array) -> Array:
+        return (predicted != truth).astype(np.float64)
+
+    def calibration(self, margins: Array, truth: Array, weights: Array) -> Calibration:
+        return calibrate(margins, truth, weights)
+
+    def doubts(self, answers: Answers, truth: Array, calibration: Calibration) -> tuple[Array, Array]:
+        doubted, sharpness = answers.predicted != truth, max(calibration.sharpness, 2.0)
+        against = np.exp(np.clip(-sharpness * answers.margins[doubted], -30, 30))
+        return doubted, (1 + against.sum(axis=1)) / against.shape[1]
+
+    def deciding_pairs(self, lower: Array, higher: Array) -> tuple[Array, int]:
+        return pair_places(len(self.classes))[lower, higher], -1
+
+    def hashes(self, truth: Array) -> Array:
+        texts = (one if isinstance(one, str) else repr(float(one)) for one in plain_labels(self.classes).tolist())
+        return np.array([zlib.crc32(text.encode()) for text in texts], np.uint64)[truth]
+
+    def truth_of(self, model: Model, predicted: Array) -> Array:
+        place = {label: number for number, label in enumerate(plain_labels(self.classes).tolist())}
+        places = np.array([place.get(label, -1) for label in plain_labels(model.classes).tolist()])
+        return places[places_among(model.classes, predicted)]
+
+
+class Regression(Task):
+    name, svm_name, score_key, score_name = "regression", "svr", "r2", "R²"
+    start_epsilon, fits_own_rows = START_EPSILON, True
+
+    @cached_property
+    def loss(self) -> Loss:
+        return Squared()
+
+    def in_units_of(self, rows: Rows) -> Self:
+        targets = rows.truth[rows.active]
+        return replace(self, origin=float(np.median(targets)), unit=float(targets.std()) or 1.0)
+
+    def standardized(self, truth: Array) -> Array:
+        return (truth - self.origin) / self.unit
+
+    def strata(self, rows: Rows) -> Array:
+        if rows.times is not None:  # under a trend, strata would keep the latest rows in
+            return rows.labels
+        count = min(TARGET_STRATA, 1 + len(rows) // 200)
+        edges = np.quantile(rows.truth[rows.active], np.arange(1, count) / count)
+        return np.unique(np.searchsorted(edges, rows.truth), return_inverse=True)[1]
+
+    def own_params(self, settings: Settings, given_epsilon: float | None) -> dict[str, Any]:
+        return {"epsilon": self.outside(settings.epsilon) if given_epsilon is None else float(given_epsilon)}
+
+    def scores(self, answers: Answers, truth: Array, weights: Array) -> RegressionScores:
+        return score_regression(answers.predicted, truth, weights)
+
+    def errors(self, predicted: Array, truth: Array, weights: Array) -> Array:
+        return (predicted - truth) ** 2 / (float(np.cov(truth, aweights=weights, ddof=0)) or self.unit**2)
+
+    def calibration(self, margins: Array, truth: Array, weights: Array) -> Calibration:
+        residuals = self.unit * margins[:, 0].astype(np.float64)
+        return Calibration.of_residuals(truth + residuals, residuals, weights)
+
+    def predictions(self, predicted: Array, truth: Array) -> dict[str, list[float]]:
+        step = 1 + (len(truth) - 1) // KEPT_PREDICTIONS
+        return {"target": truth[::step].tolist(), "subset": predicted[::step].tolist()}
+
+    def doubts(self, answers: Answers, truth: Array, calibration: Calibration) -> tuple[Array, Array]:
+        """Sound targets miss by a Laplace law, and wrong ones by a far wider one."""
+        misses, spread = np.abs(answers.predicted - truth), WILD_SPREAD * self.unit
+        doubted = misses > calibration.half_widths(answers.predicted, 0.95)
+        usual = calibration.half_widths(answers.predicted[doubted], 0.9) / np.log(10) + 1e-12 * spread
+        return doubted, usual / np.maximum(spread, usual) * np.exp(np.minimum(misses[doubted] / usual, 600))
+
+    def deciding_pairs(self, lower: Array, higher: Array) -> tuple[Array, int]:
+        return np.zeros(len(lower), np.intp), 1
+
+    def hashes(self, truth: Array) -> Array:
+        return truth.astype(np.float64).view(np.uint64)
+
+
+def task_with(classes: Array) -> Task:
+    return Classification(classes) if len(classes) else Regression()
+
+
+def task_of(rows: Rows, metric: MetricLike = "auc") -> Task:
+    resolved = resolve_metric(metric, rows.classes, rows.truth[rows.active], rows.mass[rows.active])
+    return replace(task_with(rows.classes), metric=resolved).in_units_of(rows)

@@ -1,1 +1,0 @@
-"""select_subset, the estimators, the result and its folder."""
