@@ -194,7 +194,8 @@ def _select(
         scores = with_stretches(assess(splits, finished, fitter, deadline), finished.fit, deadline)
 
     result = with_latest_rows(replace(result, report=scores), rows, task, options, run, scalings)
-    return _described(warm.with_changes(result) if warm else result, rows, task, run)
+    result = warm.with_changes(result) if warm else result
+    return _described(replace(result, data_digest=rows.digest), rows, task, run)
 
 
 def take_point(
@@ -245,7 +246,8 @@ def _take(
         if splits := single_split(finished.fit.rows, origin.held_out, test):
             finished = replace(finished, fit=with_stored_full(finished.fit, origin))
         scores = assess(splits, finished, None, deadline)
-    return _described(replace(result, report=scores, held_out=origin.held_out), rows, task, run)
+    result = replace(result, report=scores, held_out=origin.held_out, data_digest=origin.data_digest)
+    return _described(result, rows, task, run)
 
 
 def _described(result: Result, rows: Rows, task: Task, run: Run) -> Result:
@@ -261,7 +263,6 @@ def _described(result: Result, rows: Rows, task: Task, run: Run) -> Result:
         class_counts=rows.total_counts(),
         notices=(*rows.notices, *rows.splitter.notes, *result.notices),
         seconds=run.seconds,
-        data_digest=rows.digest,
         row_keys=keys_of(rows.X, rows, task),
         working_rows=None if rows.stands_for is None else len(rows.stands_for),
     )

@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
     tally, notices = _tally(args, stored), list[str]()
     with destination(args) as output:
         if header := _header(args, stored):
-            write_csv(output, [["label" if len(stored.classes) else "value", *header]])
+            write_csv(output, [[stored.task.target_name, *header]])
         if args.scheduler is None:
             _predict_blocks(args, stored, read_rows(args, stored, notices), tally, output)
         else:

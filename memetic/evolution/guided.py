@@ -43,19 +43,12 @@ class Guided(Strategy):
 
     @classmethod
     def begin(
-        cls,
-        judge: Judge,
-        full: Individual,
-        method: Method,
-        freedom: Freedom,
-        goal: Goal,
-        deadline: Deadline,
-        rng: np.random.Generator,
+        cls, judge: Judge, full: Individual, goal: Goal, deadline: Deadline, rng: np.random.Generator
     ) -> Strategy:
-        problem, incumbent = judge.reference.problem, goal.incumbent
+        problem, method, incumbent = judge.reference.problem, goal.method, goal.incumbent
         candidates = cell_candidates(problem, rng, SURVEYED_ROWS) if method.candidates else problem.groups
         tolerance = judge.default_tolerance if goal.tolerance is None and goal.ceiling is None else goal.tolerance
-        parts = judge, full, method, freedom, candidates, goal.ceiling or goal.n_rows, tolerance
+        parts = judge, full, method, goal.freedom, candidates, goal.ceiling or goal.n_rows, tolerance
         return cls(*parts) if incumbent is None else (Carried if incumbent.verdict else Seeded)(*parts, incumbent)
 
     @property

@@ -19,7 +19,6 @@ from memetic.problem.deadline import Deadline
 from memetic.problem.judge import Judge, Verdict
 from memetic.problem.model_selection import tuned_for
 from memetic.problem.problem import Problem, Svm
-from memetic.problem.tuning import Freedom
 from memetic.svm.scores import macro_auc
 from memetic.svm.settings import Settings
 
@@ -66,17 +65,10 @@ class Published(Strategy):
 
     @classmethod
     def begin(
-        cls,
-        judge: Judge,
-        full: Individual,
-        method: Method,
-        freedom: Freedom,
-        goal: Goal,
-        deadline: Deadline,
-        rng: np.random.Generator,
+        cls, judge: Judge, full: Individual, goal: Goal, deadline: Deadline, rng: np.random.Generator
     ) -> Strategy:
-        problem, start = judge.reference.problem, judge.reference.svm.settings
-        settings = tuned_for(problem, problem.draw(TUNED_ROWS, rng), start, freedom, deadline)
+        problem, start, method = judge.reference.problem, judge.reference.svm.settings, goal.method
+        settings = tuned_for(problem, problem.draw(TUNED_ROWS, rng), start, goal.freedom, deadline)
         candidates = cell_candidates(problem, rng) if method.candidates else problem.groups
         return cls(AucJudge(judge.reference), method, settings, candidates, goal.ceiling)
 

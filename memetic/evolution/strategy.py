@@ -32,6 +32,8 @@ class Incumbent:
 class Goal:
     """What the user asks of a search."""
 
+    method: Method
+    freedom: Freedom
     n_rows: int  # to choose from
     ceiling: int | None  # on those chosen
     tolerance: float | None  # as a share
@@ -53,14 +55,7 @@ class Strategy(ABC):
     @classmethod
     @abstractmethod
     def begin(
-        cls,
-        judge: Judge,
-        full: Individual,
-        method: Method,
-        freedom: Freedom,
-        goal: Goal,
-        deadline: Deadline,
-        rng: np.random.Generator,
+        cls, judge: Judge, full: Individual, goal: Goal, deadline: Deadline, rng: np.random.Generator
     ) -> "Strategy":
         """`judge` has measured the `full` SVM. A strategy may go by a judge of its own."""
 

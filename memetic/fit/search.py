@@ -11,13 +11,13 @@ from memetic.data.scaled_rows import ScaledRows
 from memetic.evolution.individual import Individual, Subset
 from memetic.evolution.loop import evolve
 from memetic.evolution.state import State
-from memetic.evolution.strategy import Goal, Incumbent, Strategy
+from memetic.evolution.strategy import Goal, Incumbent
 from memetic.evolution.workers import Workers
 from memetic.fit.budget import rows_within
 from memetic.fit.checkpoint import Checkpoint
 from memetic.fit.class_costs import with_class_costs, yardstick_of
 from memetic.fit.fitted import Choice, Evolved, Fit
-from memetic.fit.preparation import formulate, scaled_rows
+from memetic.fit.preparation import formulate
 from memetic.fit.run import Run
 from memetic.fit.warm_start import WarmStart
 from memetic.options import Options
@@ -44,9 +44,7 @@ def fit(
     """Unless it `needs_frontier`, a search that cannot vouch for any subset is left out."""
     saved, incumbent, settings = run.resume(), None, None
     with run.phase("prepare"):
-        if start and start.keeps_settings:
-            scalings = iter([scaled_rows(rows, start.scaler(next(scalings).scaler), options)])
-        candidates = list(scalings)
+        candidates = [start.scaled(rows, options, next(scalings))] if start and start.keeps_settings else list(scalings)
         problem = with_class_costs(formulate(rows, task, options, candidates[0]), rows, options, run.deadline)
         if start:
             problem, incumbent, settings = start.applied_to(problem)
@@ -59,14 +57,18 @@ def fit(
         del candidates  # the others may be large
     with run.phase("reference", 0.8) as deadline:
         problem, rng = problem.tabulated(settings.feature_weights, deadline), _generator(options, "reference")
-        reference = (
-            restore_reference(problem, saved.reference, rng)
-            if saved
-            else grow_reference(problem, settings, deadline, rng)
-        )
+        if saved:
+            reference = restore_reference(problem, saved.reference, rng)
+        else:
+            reference = grow_reference(problem, settings, deadline, rng)
     saved = saved or Checkpoint(place, reference.svm, State())
     run.save(saved)
-    return _search(rows, options, problem, reference, incumbent, saved, run, needs_frontier)
+    with run.phase("reference"):
+        judge, full = _judge(reference, rows, options), problem.with_twins(reference.svm)
+        choice, noise = Choice(full, reference.svm), judge.reference.label_noise
+        unsearched = Fit(rows, options, problem, choice, full, _has_all(reference, rows), noise)
+        goal = _goal(unsearched, incumbent)
+    return _search(unsearched, judge, goal, saved, run, needs_frontier)
 
 
 def follow(fit: Evolved, run: Run) -> Evolved:
@@ -107,65 +109,47 @@ def tune(
     return replace(problem, data=data), settings
 
 
-def _search(
-    rows: Rows,
-    options: Options,
-    problem: Problem,
-    reference: Reference,
-    incumbent: Incumbent | None,
-    saved: Checkpoint,
-    run: Run,
-    needs_frontier: bool,
-) -> Evolved:
-    with run.phase("reference"):
-        judge = _judge(reference, rows, options)
-        full, reference = Individual(Subset(problem.with_twins(reference.svm)), judge(reference.svm)), judge.reference
-        choice, is_exact = Choice(full.svm, reference.svm), _has_all(reference, rows)
-        plain = Fit(rows, options, problem, choice, full.svm, is_exact, reference.label_noise)
-        goal = _goal(plain, incumbent)
-    with run.phase("search", 0.7) as deadline:
-        freedom, rng = options.freedom(problem.task), _generator(options, "search")
-        strategy = options.strategy.begin(judge, full, options.configuration, freedom, goal, deadline, rng)
-        is_skipped = not needs_frontier and goal.ceiling is None and strategy.is_futile()
-        source = full if is_skipped else _evolve(strategy, plain, saved, run, deadline)
-    found = replace(plain, choice=choice if source is full else Choice(source.svm, source.svm))
-    return Evolved(
-        **vars(found),
-        full_verdict=full.verdict,
-        reference=reference,
-        strategy=strategy,
-        state=saved.state,
-        source=source,
-    )
-
-
 def _judge(reference: Reference, rows: Rows, options: Options) -> Judge:
-    plain, seeks_best = Judge(reference), options.has_ceiling and options.tolerance is None
-    noisy = replace(reference, label_noise=plain.label_noise)
-    ranks_by_auc = options.configuration.ranks_by_auc
-    return Judge(noisy, options.metric == "auc", ranks_by_auc, seeks_best, yardstick_of(plain, rows))
+    seeks_best = options.has_ceiling and options.tolerance is None
+    judge = Judge(reference, options.metric == "auc", options.configuration.ranks_by_auc, seeks_best)
+    noise, yardstick = judge.label_noise, yardstick_of(judge, rows)
+    if noise or yardstick:  # a new judge scores the full SVM anew
+        return replace(judge, reference=replace(reference, label_noise=noise), yardstick=yardstick)
+    return judge
 
 
 def _goal(fit: Fit, incumbent: Incumbent | None) -> Goal:
     options, ceiling = fit.options, fit.options.max_size
     if options.max_bytes:
         ceiling = min(ceiling or len(fit.rows), rows_within(fit, fit.choice.judged, options.max_bytes))
-    return Goal(len(fit.rows), ceiling, None if options.tolerance is None else options.tolerance / 100, incumbent)
+    tolerance = None if options.tolerance is None else options.tolerance / 100
+    return Goal(options.configuration, options.freedom(fit.problem.task), len(fit.rows), ceiling, tolerance, incumbent)
 
 
-def _evolve(strategy: Strategy, fit: Fit, saved: Checkpoint, run: Run, deadline: Deadline) -> Individual:
+def _search(fit: Fit, judge: Judge, goal: Goal, saved: Checkpoint, run: Run, needs_frontier: bool) -> Evolved:
+    """The choice of `fit` is the full SVM, until a subset takes its place."""
+
     def observe(state: State) -> None:
         run.is_cut_short |= deadline()
         run.log(state, strategy.leader(state))
         run.save(saved)
         run.tell(state)
 
-    n_jobs = run.n_jobs if len(fit.rows) > SMALL_ROWS else 1
-    with Parallel(n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
-        workers = Workers(strategy.judge, fit.options.freedom(fit.problem.task), parallel)
-        evolve(saved.state, strategy, workers, deadline, fit.options.random_state, observe)
-    strategy.fill_frontier(saved.state, deadline)
-    return strategy.best(saved.state)
+    with run.phase("search", 0.7) as deadline:
+        source = full = Individual(Subset(fit.choice.svm), judge(fit.choice.judged))
+        strategy = fit.options.strategy.begin(judge, full, goal, deadline, _generator(fit.options, "search"))
+        if needs_frontier or goal.ceiling or not strategy.is_futile():
+            n_jobs = run.n_jobs if len(fit.rows) > SMALL_ROWS else 1
+            with Parallel(n_jobs, prefer="threads", batch_size=1, pre_dispatch="all") as parallel:
+                workers = Workers(strategy.judge, goal.freedom, parallel)
+                evolve(saved.state, strategy, workers, deadline, fit.options.random_state, observe)
+            strategy.fill_frontier(saved.state, deadline)
+            source = strategy.best(saved.state)
+    found = vars(fit if source is full else replace(fit, choice=Choice(source.svm, source.svm)))
+    reference, state = judge.reference, saved.state
+    return Evolved(
+        **found, full_verdict=full.verdict, reference=reference, strategy=strategy, state=state, source=source
+    )
 
 
 def _has_all(reference: Reference, rows: Rows) -> bool:

@@ -48,6 +48,7 @@ class Task(ABC):
     svm_name: ClassVar[str]  # the key of its settings in a stored result
     score_key: ClassVar[str]  # and that of its usual score
     score_name: ClassVar[str]
+    target_name: ClassVar[str]
     start_epsilon: ClassVar[float] = 0.0  # in `unit`; zero if there is no tube
     fits_own_rows: ClassVar[bool] = False  # so closely that they can tell nothing of the errors
 
@@ -120,7 +121,7 @@ class Task(ABC):
 
 
 class Classification(Task):
-    name, svm_name, score_key, score_name = "classification", "svc", "accuracy", "accuracy"
+    name, svm_name, score_key, score_name, target_name = "classification", "svc", "accuracy", "accuracy", "label"
 
     @cached_property
     def loss(self) -> Loss:
@@ -163,7 +164,7 @@ class Classification(Task):
 
 
 class Regression(Task):
-    name, svm_name, score_key, score_name = "regression", "svr", "r2", "R²"
+    name, svm_name, score_key, score_name, target_name = "regression", "svr", "r2", "R²", "value"
     start_epsilon, fits_own_rows = START_EPSILON, True
 
     @cached_property

@@ -110,9 +110,8 @@ def changes(selection: Selection) -> list[str]:
     if not update.is_matched:
         lines = ["Update: none of the earlier rows was known again, so all count as new."]
     if update.old_score is not None:
-        score = "an accuracy" if len(selection.classes) else "an R²"
         which = "the new rows" if update.is_matched else "these rows, which it may have learned from"
-        lines.append(f"On {which}, the old model has {score} of {update.old_score:.4f}.")
+        lines.append(f"On {which}, the old model has an {selection.task.score_name} of {update.old_score:.4f}.")
     lines.append(f"Chosen rows: {update.kept:,} kept, {update.dropped:,} dropped, {update.added:,} added.")
     fate = f"tuned again, as {update.retuned}" if update.retuned else "kept"
     return [*lines, f"The scaling and the full SVM's settings were {fate}."]
@@ -154,9 +153,7 @@ def measure(selection: Selection) -> str:
     """What the gap is in, and what the search's `accuracy` holds."""
     if selection.options["metric"] not in OWN_METRICS:
         return selection.options["metric"].removesuffix("()")
-    if not len(selection.classes):
-        return "R²"
-    return "balanced accuracy" if selection.options["metric"] == "balanced" else "accuracy"
+    return "balanced accuracy" if selection.options["metric"] == "balanced" else selection.task.score_name
 
 
 def _no_gain(selection: Selection, chosen: FrontierPoint) -> list[str]:

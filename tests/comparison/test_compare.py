@@ -181,3 +181,12 @@ def test_methods_add_to_the_default_unless_they_name_guided():
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         compare_methods(X, Y, **options)
+
+
+def test_random_rows_get_the_feature_weights_that_the_selection_has():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 20))
+    y = (X[:, :2] ** 2).sum(axis=1) > 1.4
+    comparison = compare_methods(X, y, methods=["guided", "random", "kmeans"], sizes=[100], repeats=1, random_state=0)
+    assert comparison.example.selection.feature_weights is not None
+    assert comparison.values("random", "accuracy", 100)[0] > 0.85 > comparison.values("kmeans", "accuracy", 100)[0]

@@ -18,6 +18,7 @@ from memetic.problem.problem import Problem
 
 dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow
 
 X, y = make_moons(2400, noise=0.25, random_state=0)
 OPTIONS = {"max_size": 16, "C": 4.0, "gamma": 1.0, "report": False, "refit": False, "random_state": 0}

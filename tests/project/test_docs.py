@@ -35,6 +35,7 @@ def name_of(page):
     return page.relative_to(ROOT).as_posix()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page) or blocks(page, "python")], ids=name_of)
 def test_the_commands_and_then_the_code_of_a_page_run(page, python, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

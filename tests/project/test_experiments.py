@@ -26,6 +26,7 @@ def test_every_experiment_is_run_here_and_named_in_its_manual(root):
     assert scripts == set(PARTS) == set(re.findall(r"^\| (\w+)\.py", manual, re.MULTILINE))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", PARTS)
 def test_a_quick_run_gives_each_part_a_table_of_figures(script, root, python, tmp_path):
     if script in ("speed", "large_data") and sys.platform != "linux":

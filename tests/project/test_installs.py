@@ -1,11 +1,10 @@
-"""The package works as users install it. The builds fetch their backend from the index, so these run only if asked."""
+"""The package works as users install it. The builds fetch their backend from a package index."""
 
-import os
 import shutil
 
 import pytest
 
-pytestmark = pytest.mark.skipif(not os.environ.get("MEMETIC_TEST_INSTALLS"), reason="set MEMETIC_TEST_INSTALLS=1")
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])

@@ -16,6 +16,7 @@ def test_a_notebook_is_stored_without_outputs(path):
     assert outputs_of(nbformat.read(path, 4)) == []
 
 
+@pytest.mark.slow
 def test_a_notebook_runs_without_warnings_and_draws(path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = NotebookClient(nbformat.read(path, 4), timeout=300).execute(cwd=path.parent)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from memetic.evolution.operators import regions
+from memetic.evolution.operators import moves
 from memetic.evolution.operators.moves import Forecast, choose_moves, forecast_moves
 
 class_sizes = st.lists(st.integers(1, 60), min_size=1, max_size=4)
@@ -62,11 +62,11 @@ def test_of_two_rows_with_one_effect_only_the_better_enters_and_none_that_does_h
 
 
 def test_small_regions_share_out_the_members_and_entrants(blob_problem, draw_draft, monkeypatch):
-    monkeypatch.setattr(regions, "REGION_ROWS", 8)
+    monkeypatch.setattr(moves, "REGION_ROWS", 8)
     rng = np.random.default_rng(0)
     draft = draw_draft(blob_problem([200, 200]), 150, rng)
     entrants = np.flatnonzero(draft.pulls)
-    cut = list(regions.cut_regions(draft, entrants, np.ones(draft.margins.shape, bool), rng))
+    cut = list(moves.cut_regions(draft, entrants, np.ones(draft.margins.shape, bool), rng))
     assert len(cut) > 1
     assert max(len(region.members) for region in cut) <= 8
     assert sorted(np.concatenate([region.members for region in cut])) == list(range(len(draft)))
