@@ -19,6 +19,7 @@ from memetic.problem.deadline import Deadline
 from memetic.scan.draw import draw, plan_for
 from memetic.scan.parts import Parts, WorkingSet, take_everything
 from memetic.scan.survey import survey
+from memetic.svm.blas import one_blas_thread
 from memetic.svm.model import Model
 
 WORKING_ROWS = 110_000
@@ -42,7 +43,8 @@ def scan(parts: Parts, seed: int, n_jobs: int | None, verify: bool, tell: Callab
     tell("training a pilot SVM")
     sample = parts.learn(surveyed)
     weights = np.concatenate([each.weights for each in surveyed])[sample.positions]
-    plan = plan_for(sample, weights, WORKING_ROWS, partial(train_pilot, seed, n_jobs))
+    with one_blas_thread():  # or its sums, and so the chosen rows, would depend on the number of cores
+        plan = plan_for(sample, weights, WORKING_ROWS, partial(train_pilot, seed, n_jobs))
     drawn = parts.run("drawing", [partial(draw, plan, [seed, 10 << 32, at]) for at in numbers])
     return WorkingSet(drawn, sample.schema.task)
 

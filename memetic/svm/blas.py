@@ -6,7 +6,7 @@ from functools import cache
 from threading import Lock
 
 import scipy.linalg.cython_blas  # noqa: F401  # compiled code calls SciPy's BLAS, which must be loaded to be limited
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 _lock, _limit = Lock(), ExitStack()
 _holders = 0
@@ -18,7 +18,7 @@ def one_blas_thread() -> Iterator[None]:
     global _holders
     with _lock:
         if not _holders:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            _limit.callback(_controller().limit(limits=1, user_api="blas").restore_original_limits)
         _holders += 1
     try:
         yield
@@ -26,7 +26,10 @@ def one_blas_thread() -> Iterator[None]:
         with _lock:
             _holders -= 1
             if not _holders:
+                # threadpoolctl heeds only the thread that last set a limit, which may have been another.
+                OpenBLASController.clear_controlling_thread(force=True)
                 _limit.close()
+                OpenBLASController.clear_controlling_thread()
 
 
 @cache

@@ -2,6 +2,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from memetic import select_subset
 from memetic.data.roles import Roles
@@ -105,3 +106,13 @@ def test_groups_and_times_span_the_files(rows_of, write_parts, tmp_path):
     data = scanned(write_parts(frame, tmp_path / "data", "csv"))
     assert len(set(zip(data.groups, data.positions % 50, strict=True))) == 50
     np.testing.assert_array_equal(data.times - data.times[0], 60 * (data.positions - data.positions[0]))
+
+
+def test_the_weights_do_not_depend_on_the_threads_of_blas(rows_of, write_parts, tmp_path, monkeypatch):
+    monkeypatch.setattr("memetic.scan.working_set.train_pilot", lambda seed, n_jobs, X, y: linear_pilot(X[::9], y[::9]))
+    monkeypatch.setattr("memetic.scan.working_set.PILOT_ROWS", 12_000)  # BLAS shares out no shorter sum
+    folder, weights = write_parts(rows_of(40_000, rarity=700), tmp_path / "data", "parquet"), []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            weights.append(scanned(folder).stands_for)
+    np.testing.assert_array_equal(*weights)
