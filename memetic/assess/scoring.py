@@ -36,13 +36,13 @@ class Examination(NamedTuple):
 
 
 def assess(splits: Sequence[Split], final: Finished[Fit], fitter: Fitter | None, deadline: Deadline) -> Report | None:
-    """The report on `final`. A split that trains on other rows than its own is given to the `fitter`.
+    """The report on `final`. A split that trains on fewer rows than its own is given to the `fitter`.
 
     None if there is no split, or if one was not fitted in time.
     """
 
     def examined(split: Split) -> Examination | None:
-        finished = final if fitter is None or split.training is final.fit.rows else fitter(split.training)
+        finished = final if fitter is None or len(split.training) == len(final.fit.rows) else fitter(split.training)
         return _examine(finished, split.unseen, deadline) if finished else None
 
     parts = [part for part in cores.each(examined, splits) if part is not None]

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from memetic.comparison.contest import Contest
 from memetic.comparison.methods import DESCRIPTIONS, UNSIZED, line_up
-from memetic.comparison.repeat import Repeat, tied_copy
+from memetic.comparison.repeat import Repeat, Tied
 from memetic.comparison.result import Comparison
 from memetic.comparison.rivals.stock import Selector
 from memetic.data.errors import InputError
@@ -93,12 +93,14 @@ def compare_methods(
     named, threads = [name for name in UNSIZED if name in methods], effective_n_jobs(n_jobs)
     contest = Contest(names, points, max_size, repeats, named, journal, callback or (lambda _: None))
     with one_blas_thread(), threadpool_limits(threads, "openmp"):
-        tied = tied_copy(rows, options)[0] if unseen is None else rows.copied()
+        tied = Tied.of(rows, options)
         for number in range(repeats):
             contest.run(Repeat(tied, kind, unseen, replace(options, random_state=seed), number, threads))
-    how = "test" if unseen is not None else "time" if tied.splitter.moments is not None else tied.splitter.kind
+    how = (
+        "test" if unseen is not None else "time" if tied.rows.splitter.moments is not None else tied.rows.splitter.kind
+    )
     example = contest.example and replace(contest.example, rows=rows.active[contest.example.rows])
-    span = abs(kind.metric.scale(tied.truth, tied.costs)[1]) if kind.metric else 1.0
+    span = abs(kind.metric.scale(tied.rows.truth, tied.rows.costs)[1]) if kind.metric else 1.0
     return Comparison(
         *contest.records(), points, repeats, len(rows), None if unseen is None else len(unseen), seed, how,
         tuple(rows.notices), kind.name, metric_name(metric), span, example,

@@ -18,6 +18,7 @@ from memetic.selection import Selection
 from memetic.store.journal import Journal
 
 FULL_FACTOR, FULL_SECONDS = 4, 5.0  # unless named, a rival on all rows gets this many selections' time, or this long
+BASELINE = "as in the report"  # what a journal says of its random rival
 
 
 @dataclass
@@ -65,7 +66,7 @@ class Contest:
     def _add(self, *records: Outcome | Skip) -> None:
         self._remember(*records)
         outcomes, skips = list(map(vars, self.outcomes.values())), list(map(vars, self.skips.values()))
-        self.journal.write({"outcomes": outcomes, "skips": skips})
+        self.journal.write({"random": BASELINE, "outcomes": outcomes, "skips": skips})
 
     def _remember(self, *records: Outcome | Skip) -> None:
         for record in records:
@@ -92,8 +93,10 @@ class Contest:
 
     def _keep_example(self, selection: Selection, repeat: Repeat, size: int | None) -> None:
         if self.example is None and size == self.sizes[-1]:
-            self.example = Example(repeat.number, selection, repeat.rows.without(repeat.held_out).active)
+            self.example = Example(repeat.number, selection, repeat.whole.rows.without(repeat.held_out).active)
 
 
 def _decode(stored: dict[str, Any]) -> list[Outcome | Skip]:
-    return [*(Outcome(**each) for each in stored["outcomes"]), *(Skip(**each) for each in stored["skips"])]
+    """The runs of another baseline than today's are made again, or the tests would pool the two."""
+    outcomes = [each for each in stored["outcomes"] if each["method"] != "random" or stored.get("random") == BASELINE]
+    return [*(Outcome(**each) for each in outcomes), *(Skip(**each) for each in stored["skips"])]

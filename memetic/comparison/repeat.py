@@ -2,9 +2,9 @@
 
 import time
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,10 +21,9 @@ from memetic.data.errors import InputError
 from memetic.data.rows import Rows
 from memetic.data.scaler import Scaler
 from memetic.data.splits import find_split
-from memetic.data.types import Array
+from memetic.data.types import Array, Matrix
 from memetic.evolution.methods import METHODS, Method
-from memetic.fit import search
-from memetic.fit.preparation import Scalings, formulate
+from memetic.fit.preparation import Scalings, formulate, scaled_rows
 from memetic.fit.run import Run
 from memetic.options import Options
 from memetic.problem.deadline import Deadline
@@ -39,25 +38,43 @@ UNSIZED_RIVALS = {"full": full_svm, "linear": linear, "boosting": boosting, "for
 WARM_UP_ROWS = 600
 
 
-def tied_copy(rows: Rows, options: Options) -> tuple[Rows, Scaler]:
-    """The active rows alone, with ties that depend on no seed; and their likeliest scaling."""
-    rows, rng = rows.copied(), np.random.default_rng(0)
-    scalings, ties = Scalings(rows, options), (rows.groups, rows.times, options.split == "random")
-    return replace(rows, splitter=find_split(scalings.likeliest, rows.labels, rows.active, *ties, rng)), scalings.scaler
+class Tied(NamedTuple):
+    """Rows that are all active, with ties that depend on no seed; and the scaling that the rivals share."""
+
+    rows: Rows
+    scaler: Scaler
+
+    @classmethod
+    def of(cls, rows: Rows, options: Options) -> "Tied":
+        rows = rows if len(rows) == len(rows.truth) else rows.copied()
+        scalings, ties = Scalings(rows, options), (rows.groups, rows.times, options.split == "random")
+        splitter = find_split(scalings.likeliest, rows.labels, rows.active, *ties, np.random.default_rng(0))
+        return cls(replace(rows, splitter=splitter), scalings.scaler)
+
+
+class Scaled:
+    """A matrix whose rows are scaled as they are taken: most rivals take few, and scaling may fill in its zeros."""
+
+    def __init__(self, X: Matrix, scaler: Scaler) -> None:
+        self._X, self._scaler, self.shape = X, scaler, (X.shape[0], len(scaler.columns))
+
+    def __getitem__(self, rows: Array) -> Matrix:
+        return self._scaler.apply(self._X[rows])
 
 
 @dataclass(frozen=True, eq=False)
 class Repeat:
-    rows: Rows  # all, out of which the test rows come unless they are given
+    whole: Tied  # out of which the test rows come unless they are given
     task: Task
     given_test: Rows | None
     options: Options  # of every selection, with the comparison's seed
     number: int
     n_jobs: int | None = 1
+    _guided: list[Selection] = field(default_factory=list)  # the latest that was made
 
     @cached_property
     def held_out(self) -> Array:
-        rng, splitter, active = self._rng("split"), self.rows.splitter, self.rows.active
+        rng, splitter, active = self._rng("split"), self.whole.rows.splitter, self.whole.rows.active
         if self.given_test is not None:
             return active[:0]
         if splitter.moments is None:  # folds also test the rare classes
@@ -70,7 +87,7 @@ class Repeat:
 
     @property
     def training(self) -> Rows:
-        return self._training[0]
+        return self._training.rows
 
     def warm_up(self) -> None:
         """Compile or load the kernels, so that the first timed run does not pay for that."""
@@ -81,7 +98,7 @@ class Repeat:
     def run_guided(self, size: int | None, max_size: int | None) -> tuple[Selection, Outcome, Outcome]:
         """The default method's selection, and the outcomes of its rows and of its model."""
         rows, started = self.training, time.perf_counter()
-        selection = self._select("guided", size or max_size)
+        self._guided[:] = [selection := self._select("guided", size or max_size)]
         seconds, by_label = time.perf_counter() - started, selection.params.get("class_weight")
         weights = by_label and list(by_label.values())
         stock = stock_entry(rows.only(selection.indices), self._task(weights), selection.params, selection.scaler)
@@ -96,6 +113,8 @@ class Repeat:
         self, name: str, size: int | None, guided: Outcome, method: Method | Selector | None, patience: float
     ) -> Outcome:
         """The rival gets `size` rows, or else as many as `guided` chose. One on all rows gets `patience` seconds."""
+        if name == "random" and not self._guided:  # a resumed comparison has only its outcome
+            self._guided.append(self._select("guided", size or guided.rows))
         task, rng, started = self._task(guided.class_weights), self._rng(name), time.perf_counter()
         count = min(size or guided.rows, len(self.training))
         with Run(Deadline(), self.n_jobs).on_cores():
@@ -114,8 +133,8 @@ class Repeat:
         return self._score(name, size, entry, time.perf_counter() - started)
 
     @cached_property
-    def _training(self) -> tuple[Rows, Scaler]:
-        return tied_copy(self.rows.without(self.held_out), self.options)
+    def _training(self) -> Tied:
+        return Tied.of(self.whole.rows.without(self.held_out), self.options) if len(self.held_out) else self.whole
 
     @cached_property
     def _seed(self) -> int:
@@ -124,7 +143,7 @@ class Repeat:
 
     def _scaled(self, own: Scaler | None = None) -> Rows:
         rows, shared = self._training
-        return replace(rows, X=(own or shared).apply(rows.X))
+        return replace(rows, X=Scaled(rows.X, own or shared))
 
     def _task(self, class_weights: list[float] | None) -> Task:
         """All methods get the same weights, or only ours would have a threshold that suits the metric."""
@@ -139,13 +158,12 @@ class Repeat:
         )  # fmt: skip
 
     def _random(self, task: Task, count: int, rng: np.random.Generator) -> Entry:
-        """The baseline of a selection's own report, which has all that a selection finds but its rows."""
-        rows, options, run = self.training, replace(self.options, random_state=self._seed), Run(Deadline())
-        scalings = list(Scalings(rows, options).take(rows))
-        problem = formulate(rows, task, options, scalings[0])
-        problem, full = search.tune(problem, rows, options, scalings, run, run.deadline)
-        svm = random_baseline(rows, problem, full, count, options, run.deadline)
-        return self._retuned(svm.rows, task, options.params_of(svm.settings, task), problem.scaler_of(svm), rng)
+        """The baseline of a selection's own report, which has all that the selection found but its rows."""
+        rows, options, found = self.training, replace(self.options, random_state=self._seed), self._guided[0]
+        problem = formulate(rows, task, options, scaled_rows(rows, found.plain_scaler, options))
+        full = task.settings_of(found.frontier[-1].params, found.feature_weights)
+        svm = random_baseline(rows, problem, full, count, options, Deadline())
+        return self._retuned(svm.rows, task, options.params_of(svm.settings, task), found.scaler, rng)
 
     def _evolved(self, task: Task, method: Method, count: int, rng: np.random.Generator) -> Entry:
         selection = self._select(method, count)
@@ -162,8 +180,8 @@ class Repeat:
         return stock_entry(self.training.only(chosen), task, svc_params(settings), scaler)
 
     def _score(self, name: str, size: int | None, entry: Entry, seconds: float) -> Outcome:
-        test = self.rows.only(self.held_out).copied() if self.given_test is None else self.given_test
-        answers = Answers(*entry.voter.examine((entry.scaler or self._training[1]).apply(test.X), test.labels))
+        test = self.whole.rows.only(self.held_out).copied() if self.given_test is None else self.given_test
+        answers = Answers(*entry.voter.examine((entry.scaler or self._training.scaler).apply(test.X), test.labels))
         truth, weights, measured = test.truth, np.ones(len(test)), None
         if metric := self.task.metric:
             sign = float(np.sign(metric.scale(truth, weights)[1]))

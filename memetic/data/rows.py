@@ -41,7 +41,7 @@ class Rows:
     truth: Array  # the row's place among `classes`, or its value
     classes: Array  # as they were given; a regression has none
     schema: Schema
-    active: Array  # ascending
+    active: Array  # ascending, but for rows that are only scored
     positions: Array  # among the data rows of the input, from 0
     splitter: Splitter  # its ties; there are none until they have been looked for
     notices: list[str] = field(default_factory=list)  # lines for the summary
@@ -71,7 +71,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.active)
 
-    @property
+    def __bool__(self) -> bool:
+        """Also if none is active, as in a file without labels."""
+        return True
+
+    @cached_property
     def y(self) -> Any:
         """The label or value of each active row, or None if no row has one."""
         return self.named(self.truth[self.active]) if len(self) else None

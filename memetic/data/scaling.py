@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -33,8 +32,13 @@ def propose_scalers(X: Matrix, rows: Array, scaling: str) -> Iterator[Scaler]:
     difference, it also offers ranks for skewed columns, and one scale for columns of one kind. "linear" bends nothing.
     The ranks are fitted only once they are asked for.
     """
-    # A sentinel may be the largest float. NumPy's state must not stay changed while this is suspended.
-    return iter(np.errstate(over="ignore", invalid="ignore")(partial(next, _proposals(X, rows, scaling), None)), None)
+    proposals = _proposals(X, rows, scaling)
+    while True:
+        with np.errstate(over="ignore", invalid="ignore"):  # a sentinel may be the largest float
+            scaler = next(proposals, None)
+        if scaler is None:
+            return
+        yield scaler
 
 
 def _proposals(X: Matrix, rows: Array, scaling: str) -> Iterator[Scaler]:

@@ -41,7 +41,7 @@ class Goal:
 
 
 class Strategy(ABC):
-    """The methods that have a body do what the published ones do: nothing."""
+    """Its defaults are those of the published methods."""
 
     tunes_settings: ClassVar[bool] = False  # for each subset
     learns_weights: ClassVar[bool] = False  # of the features

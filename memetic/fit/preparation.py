@@ -1,8 +1,7 @@
 """From the caller's rows to the problem that is searched."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -25,8 +24,9 @@ VALIDATION_SHARE, VALIDATION_ROWS = 0.2, (60, 10_000)
 
 def admit(rows: Rows, options: Options) -> tuple[Rows, Task, Options]:
     """The rows that can be learned from, their task, and the options with its name. Unfit options are refused."""
-    options.require_known_weights(rows.classes)
-    options, rows = replace(options, task=task_with(rows.classes).name), rows.learnable()
+    given, rows = rows.classes, rows.learnable()
+    options.require_known_weights(given)
+    options = replace(options, task=task_with(rows.classes).name)
     require_room("a maximum size", options.max_size, rows.classes)
     return rows, replace(task_of(rows, options.metric), class_weight=options.class_weights(rows)), options
 
@@ -38,20 +38,22 @@ class Scalings:
         self._rows, self._options = rows, options
         self._proposals = propose_scalers(rows.X, rows.active, options.scale)
         self.scaler = next(self._proposals)
+        self._likeliest: ScaledRows | None = None
 
-    @cached_property
+    @property
     def likeliest(self) -> ScaledRows:
-        return scaled_rows(self._rows, self.scaler, self._options)
+        self._likeliest = self._likeliest or scaled_rows(self._rows, self.scaler, self._options)
+        return self._likeliest
 
-    def take(self, rows: Rows) -> Iterator[ScaledRows]:
-        """Those of `rows`, which are these or some of them. Scaled rows may be large, so none is held after this."""
-        likeliest = vars(self).pop("likeliest", None)
-        if len(rows) < len(self._rows):
-            del likeliest
-            yield from Scalings(rows, self._options).take(rows)
-        else:
-            yield likeliest or scaled_rows(rows, self.scaler, self._options)
-            yield from (scaled_rows(rows, scaler, self._options) for scaler in self._proposals)
+    def take(self, rows: Rows, adapt: Callable[[Scaler], Scaler] | None = None) -> list[ScaledRows]:
+        """All those of `rows`, which are these or some of them; or only what `adapt` makes of the likeliest.
+
+        Scaled rows may be large, so none is held here afterwards.
+        """
+        own = self if len(rows) == len(self._rows) else Scalings(rows, self._options)
+        first = scaled_rows(rows, adapt(own.scaler), self._options) if adapt else own.likeliest
+        self._likeliest = None
+        return [first] if adapt else [first, *(scaled_rows(rows, one, self._options) for one in own._proposals)]
 
 
 def scaled_rows(rows: Rows, scaler: Scaler, options: Options) -> ScaledRows:

@@ -1,6 +1,5 @@
 """From rows to a choice among them: the settings, the full SVM, the search, and following the validation rows."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +16,7 @@ from memetic.fit.budget import rows_within
 from memetic.fit.checkpoint import Checkpoint
 from memetic.fit.class_costs import with_class_costs, yardstick_of
 from memetic.fit.fitted import Choice, Evolved, Fit
-from memetic.fit.preparation import formulate
+from memetic.fit.preparation import Scalings, formulate
 from memetic.fit.run import Run
 from memetic.fit.warm_start import WarmStart
 from memetic.options import Options
@@ -37,14 +36,14 @@ def fit(
     task: Task,
     options: Options,
     run: Run,
-    scalings: Iterator[ScaledRows],
+    scalings: Scalings,
     start: WarmStart | None = None,
     needs_frontier: bool = True,
 ) -> Evolved:
     """Unless it `needs_frontier`, a search that cannot vouch for any subset is left out."""
     saved, incumbent, settings = run.resume(), None, None
     with run.phase("prepare"):
-        candidates = [start.scaled(rows, options, next(scalings))] if start and start.keeps_settings else list(scalings)
+        candidates = scalings.take(rows, start.scaler if start and start.keeps_settings else None)
         problem = with_class_costs(formulate(rows, task, options, candidates[0]), rows, options, run.deadline)
         if start:
             problem, incumbent, settings = start.applied_to(problem)
@@ -52,7 +51,7 @@ def fit(
         if saved:
             problem, settings = replace(problem, data=candidates[saved.scaling]), saved.reference.settings
         elif settings is None:
-            problem, settings = tune(problem, rows, options, candidates, run, deadline)
+            problem, settings = _tuned(problem, rows, options, candidates, run, deadline)
         place = candidates.index(problem.data)
         del candidates  # the others may be large
     with run.phase("reference", 0.8) as deadline:
@@ -95,7 +94,7 @@ def verified(fit: Evolved, run: Run) -> Evolved:
     return fit if whole is None else replace(fit, full=problem.with_twins(whole.svm), is_full_exact=True)
 
 
-def tune(
+def _tuned(
     problem: Problem, rows: Rows, options: Options, scalings: list[ScaledRows], run: Run, deadline: Deadline
 ) -> tuple[Problem, Settings]:
     """The problem under the best of `scalings`, of which it has the first, and the full SVM's settings."""

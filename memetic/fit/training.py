@@ -36,7 +36,7 @@ def train(
     needs_frontier: bool = True,
 ) -> Finished[Evolved]:
     """From rows whose ties are known to a model."""
-    found = fit(rows, task, options, run, scalings.take(rows), start, needs_frontier)
+    found = fit(rows, task, options, run, scalings, start, needs_frontier)
     return within_budget(finish(follow(found, run), run), run)
 
 

@@ -10,13 +10,11 @@ from memetic.data.errors import InputError
 from memetic.data.labels import plain_labels
 from memetic.data.rows import Rows
 from memetic.data.sampling import fingerprints, mix
-from memetic.data.scaled_rows import ScaledRows
 from memetic.data.scaler import Scaler
 from memetic.data.schema import TableLayout
 from memetic.data.types import Array, Matrix
 from memetic.evolution.strategy import Incumbent
 from memetic.fit.finish import ROWS_PER_VECTOR
-from memetic.fit.preparation import scaled_rows
 from memetic.options import Options
 from memetic.problem.judge import Verdict
 from memetic.problem.metric import OWN_METRICS
@@ -76,9 +74,16 @@ class WarmStart:
         )
         return held[np.isin(rows.labels[held], rows.labels[rows.without(held).active])]
 
-    def scaled(self, rows: Rows, options: Options, fresh: ScaledRows) -> ScaledRows:
-        """Under the earlier scaling."""
-        return scaled_rows(rows, self._scaler(fresh.scaler), options)
+    def scaler(self, fresh: Scaler) -> Scaler:
+        """The earlier scaling without its weights, and `fresh` for the features that are new."""
+        earlier, sources = self.start.earlier, self._sources(fresh)
+        old = earlier.plain_scaler
+        offset, slope = (
+            np.where(sources < 0, getattr(fresh, n), getattr(old, n)[sources]) for n in ("offset", "slope")
+        )
+        bends = [replace(bend, feature=int(j)) for bend in old.bends for j in np.flatnonzero(sources == bend.feature)]
+        bends += [bend for bend in fresh.bends if sources[bend.feature] < 0]
+        return replace(fresh, offset=offset, slope=slope, bends=tuple(sorted(bends, key=lambda bend: bend.feature)))
 
     def applied_to(self, problem: Problem) -> tuple[Problem, Incumbent, Settings | None]:
         """The problem, the earlier subset within it, and the full SVM's settings if they still hold."""
@@ -124,7 +129,7 @@ class WarmStart:
 
     def has_same_features(self, X: Matrix, fresh: Scaler) -> bool:
         """Whether known rows lie where they lay. A new category leaves them there, and a new column does not."""
-        rows, scaler = _some(self.places[self.places >= 0]), self._scaler(fresh)
+        rows, scaler = _some(self.places[self.places >= 0]), self.scaler(fresh)
         then = self.start.earlier.scaler.apply(self.start.before[rows])
         now = scaler.weighted(self._weights(scaler)).apply(X[rows])
         old, new = ((each * each).sum(axis=1) for each in (then, now))
@@ -141,17 +146,6 @@ class WarmStart:
             old, now = np.array(earlier.layout.feature_names)[old], np.array(self.start.layout.feature_names)[now]
         features = {name: j for j, name in enumerate(old.tolist())}
         return np.array([features.get(name, -1) for name in now.tolist()])
-
-    def _scaler(self, fresh: Scaler) -> Scaler:
-        """The earlier scaling without its weights, and `fresh` for the features that are new."""
-        earlier, sources = self.start.earlier, self._sources(fresh)
-        old = earlier.plain_scaler
-        offset, slope = (
-            np.where(sources < 0, getattr(fresh, n), getattr(old, n)[sources]) for n in ("offset", "slope")
-        )
-        bends = [replace(bend, feature=int(j)) for bend in old.bends for j in np.flatnonzero(sources == bend.feature)]
-        bends += [bend for bend in fresh.bends if sources[bend.feature] < 0]
-        return replace(fresh, offset=offset, slope=slope, bends=tuple(sorted(bends, key=lambda bend: bend.feature)))
 
     def _weights(self, scaler: Scaler) -> Array | None:
         weights, sources = self.start.earlier.feature_weights, self._sources(scaler)

@@ -29,7 +29,7 @@ from memetic.store.journal import Damaged, Journal
 DRAWN = "drawn.npz"  # in a result's folder: where its working set's rows are
 TASKS_AHEAD = 4  # for each of the cluster's threads
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +174,7 @@ def claim_journals(folder: Path, identity: dict[str, Any]) -> Path:
     return folder
 
 
-def in_order(tasks: Iterable[Callable[[], Result]], client: Any) -> Iterator[Result]:
+def in_order(tasks: Iterable[Callable[[], Value]], client: Any) -> Iterator[Value]:
     """Run here, or on the workers of a dask.distributed `client`, which go only a little ahead of the reader."""
     pending: deque[Any] = deque()
     ahead = TASKS_AHEAD * max(1, sum(client.nthreads().values())) if client else 0

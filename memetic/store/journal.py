@@ -41,7 +41,7 @@ class Journal:
     def claim(self, identity: dict[str, Any]) -> None:
         """Refuse to mix work on different data or options. What the earlier work did not have may be new."""
         if self.path is not None:
-            identity = json.loads(json.dumps(identity))
+            identity = json.loads(json.dumps(identity, default=str))  # a label may be a date
         if changed := [name for name, value in identity.items() if self.identity.get(name, value) != value]:
             raise InputError(f"cannot resume from {self.path}: changed since that run: {', '.join(changed)}")
         self.identity |= identity
@@ -71,7 +71,8 @@ class Journal:
             yield
         except (BadZipFile, EOFError, IndexError, KeyError, TypeError, ValueError):
             raise Damaged(
-                f"{self.path} is damaged, or is not the record of a {self.subject}; remove it to start again"
+                f"{self.path} is damaged, or is not the record of a {self.subject} that this release can resume; "
+                "remove it to start again"
             ) from None
 
 

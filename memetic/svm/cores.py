@@ -14,7 +14,7 @@ from typing import TypeVar
 LEAST_SHARED_ENTRIES = 1 << 20  # for each core: much under a millisecond's work is not worth a thread
 
 Part = TypeVar("Part")
-Result = TypeVar("Result")
+Value = TypeVar("Value")
 
 _lock = Lock()
 _allowances: list[int] = []  # the jobs of each run in this process
@@ -46,14 +46,14 @@ def at_work() -> AbstractContextManager[None]:
     return _listed(_taken, None)
 
 
-def each(work: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+def each(work: Callable[[Part], Value], parts: Sequence[Part]) -> list[Value]:
     """`work` on each part, in order, on this core and on any that are idle."""
     with _lock:
         borrowed = max(0, min(_idle(), len(parts) - 1))
         _lent.extend([None] * borrowed)
     if not borrowed:
         return list(map(work, parts))
-    results: dict[int, Result] = {}
+    results: dict[int, Value] = {}
     pending = iter(list(enumerate(parts)))
 
     def drain() -> None:

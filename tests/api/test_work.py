@@ -1,11 +1,14 @@
 """No step is taken twice."""
 
+import gc
+
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
 
 from memetic import api, select_subset
 from memetic.data import scaling
+from memetic.data.scaled_rows import ScaledRows
 from memetic.evolution.guided import Guided
 from memetic.fit import preparation, search
 
@@ -52,3 +55,18 @@ def test_small_folds_are_searched_where_that_can_succeed(calls, wish):
     searches = calls(search, "evolve")
     select_subset(*make_moons(300, noise=0.25, random_state=0), **wish, **OPTIONS)
     assert len(searches) == 5
+
+
+@pytest.mark.parametrize("is_update", [False, True])
+def test_the_search_holds_one_scaled_copy_of_the_rows(is_update):
+    X, y = make_moons(2100, noise=0.2, random_state=0)
+    X[:, 0] = np.exp(3 * X[:, 0])  # so that there is another scaling to try
+    start, held = select_subset(X, y, report=False, **OPTIONS) if is_update else None, []
+
+    def look(phase):
+        if phase == "search":
+            held.append(sum(isinstance(each, ScaledRows) and each.X is X for each in gc.get_objects()))
+
+    gc.collect()
+    select_subset(X, y, start=start, report=False, on_phase=look, **OPTIONS)
+    assert held == [1]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_blobs, make_moons
 
-from memetic.comparison.repeat import tied_copy
+from memetic.comparison.repeat import Tied
 from memetic.data.features import as_rows
 from memetic.options import Options
 from memetic.problem.task import task_of
@@ -15,7 +15,7 @@ def for_rivals():
     """Return rows as a rival is given them, and their task."""
 
     def prepare(X, y):
-        rows, scaler = tied_copy(as_rows(X, y, task="classification"), Options())
+        rows, scaler = Tied.of(as_rows(X, y, task="classification"), Options())
         return replace(rows, X=scaler.apply(rows.X)), task_of(rows)
 
     return prepare

@@ -1,8 +1,9 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.datasets import make_moons
+from sklearn.datasets import make_friedman1, make_moons
 from sklearn.svm import SVC
 
 from memetic import InputError, compare_methods
@@ -190,3 +191,15 @@ def test_random_rows_get_the_feature_weights_that_the_selection_has():
     comparison = compare_methods(X, y, methods=["guided", "random", "kmeans"], sizes=[100], repeats=1, random_state=0)
     assert comparison.example.selection.feature_weights is not None
     assert comparison.values("random", "accuracy", 100)[0] > 0.85 > comparison.values("kmeans", "accuracy", 100)[0]
+
+
+def test_resuming_makes_the_runs_of_an_earlier_random_baseline_again_and_keeps_the_others(tmp_path):
+    X, y = make_friedman1(600, noise=1, random_state=0)
+    options = {"methods": ["guided", "random"], "max_size": 20, "repeats": 1, "checkpoint": tmp_path / "runs.json"}
+    fresh = compare_methods(X, y, random_state=0, **options)
+    stored = json.loads(options["checkpoint"].read_text())
+    del stored["random"]
+    stored["outcomes"] = [outcome | {"r2": -1.0} for outcome in stored["outcomes"]]
+    options["checkpoint"].write_text(json.dumps(stored))
+    resumed = compare_methods(X, y, **options)
+    assert resumed.values("guided", "r2") == -1 and resumed.values("random", "r2") == fresh.values("random", "r2")

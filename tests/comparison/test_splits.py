@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from memetic import InputError, compare_methods
-from memetic.comparison.repeat import Repeat, tied_copy
+from memetic.comparison.repeat import Repeat, Tied
 from memetic.comparison.tuning import folds_for
 from memetic.data.features import as_rows
 from memetic.options import Options
@@ -10,8 +10,8 @@ from memetic.problem.task import task_of
 
 
 def repeat_of(X, y, number=0, **ties):
-    rows = tied_copy(as_rows(X, y, **ties), Options())[0]
-    return Repeat(rows, task_of(rows), None, Options(), number)
+    whole = Tied.of(as_rows(X, y, **ties), Options())
+    return Repeat(whole, task_of(whole.rows), None, Options(), number)
 
 
 def test_a_repeat_tests_on_a_stratified_quarter_that_has_no_copy_in_training(rng):

@@ -196,3 +196,9 @@ def test_a_subset_is_never_copied_from_a_changed_file(read, saved, tmp_path):
     saved("2 1:1\n" + CLEAN)
     with pytest.raises(InputError, match="data: the file has changed"):
         data.write_subset([0], tmp_path / "out")
+
+
+def test_the_labels_of_a_dataset_can_be_edited_in_place(read):
+    data = read("0 1:1\n1 1:2\n")
+    data.y[data.y == 0] = -1
+    assert data.y.tolist() == [-1, 1]

@@ -1,4 +1,5 @@
 import json
+from datetime import date
 
 import numpy as np
 import pytest
@@ -32,6 +33,14 @@ def test_a_claim_may_add_to_the_earlier_one_but_not_change_it(path):
     Journal(path, "scan").claim({"columns": ("a", "b"), "the metric": "f1"})
     with pytest.raises(InputError, match=r"changed since that run: the seed$"):
         Journal(path, "scan").claim({"the seed": 2, "columns": ("a", "b")})
+
+
+def test_an_identity_may_hold_labels_that_json_cannot(path):
+    journal = Journal(path, "scan")
+    journal.claim({"class_weight": [[date(2020, 1, 1), 2]]})
+    journal.write({})
+    with pytest.raises(InputError, match="class_weight"):
+        Journal(path, "scan").claim({"class_weight": [[date(2020, 1, 2), 2]]})
 
 
 def test_the_journal_of_other_work_is_refused_unless_it_is_to_be_replaced(path):

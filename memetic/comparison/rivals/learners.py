@@ -56,7 +56,7 @@ class Fitted:
 
 def forest(rows: Rows, task: Task, rng: np.random.Generator, seconds: float) -> Entry:
     trees = FORESTS[task.name](TREES, n_jobs=cores.count(), random_state=rng.integers(2**31))
-    fit_seconds = timed_fit(trees, rows.X, rows.truth, class_costs(task, rows.truth))
+    fit_seconds = timed_fit(trees, rows.X[rows.active], rows.truth, class_costs(task, rows.truth))
     trees.set_params(n_jobs=1)  # threads would add up the votes in any order
     parameters = sum(_tree_parameters(tree.get_n_leaves()) for tree in trees)
     return Entry(Fitted(trees, task.classes), len(rows), None, fit_seconds, parameters)
@@ -96,7 +96,8 @@ def _tuned(
         if (found := risk(voter, fold.unseen, task)) < least - LEAST_STEP:
             best, least = place, found
     voter = replace(voter, estimator=clone(voter.estimator).set_params(**{name: steps[best]}))
-    return voter, timed_fit(voter.estimator, voter.prepare(rows.X), rows.truth, class_costs(task, rows.truth))
+    X = voter.prepare(rows.X[rows.active])
+    return voter, timed_fit(voter.estimator, X, rows.truth, class_costs(task, rows.truth))
 
 
 def _tree_parameters(leaves: int) -> int:

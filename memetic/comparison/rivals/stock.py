@@ -31,7 +31,7 @@ def tuned_entry(
 
 
 def selected_rows(name: str, selector: Selector, rows: Rows, task: Task, size: int, rng: np.random.Generator) -> Entry:
-    chosen = np.asarray(selector(rows.X.copy(), rows.y.copy(), size, rng))
+    chosen = np.asarray(selector(rows.X[rows.active], rows.y.copy(), size, rng))
     if chosen.ndim != 1 or chosen.dtype.kind not in "iu" or not np.isin(chosen, rows.active).all():
         raise InputError(f"the selector {name!r} must return a list of positions in the X that it is given")
     if not all(map(len, rows.only(chosen).by_class())):
