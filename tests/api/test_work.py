@@ -65,7 +65,7 @@ def test_the_search_holds_one_scaled_copy_of_the_rows(is_update):
 
     def look(phase):
         if phase == "search":
-            held.append(sum(isinstance(each, ScaledRows) and each.X is X for each in gc.get_objects()))
+            held.append(sum(type(each) is ScaledRows and each.X is X for each in gc.get_objects()))
 
     gc.collect()
     select_subset(X, y, start=start, report=False, on_phase=look, **OPTIONS)

@@ -14,9 +14,12 @@ import memetic
 from memetic.cli.terminal import quote
 from memetic.data.dataset import read_dataset
 
-pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, ["bash", "svm-train", "svm-scale", "svm-predict"])), reason="needs LIBSVM's programs"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not all(map(shutil.which, ["bash", "svm-train", "svm-scale", "svm-predict"])), reason="needs LIBSVM's programs"
+    ),
+]
 
 
 def paste(summary, *programs):

@@ -10,7 +10,7 @@ import memetic
 from memetic.cli import inputs, select
 from memetic.cli.resuming import CHECKPOINT
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")]
 
 DIES_ONCE_SAVED = """
 import os, signal, sys, time

@@ -13,7 +13,7 @@ from memetic.report.comparison_page import comparison_page
 from memetic.report.page import selection_page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")]
 
 TITLE = "</title><script>alert(1)</script>&amp; é" + "long" * 30
 FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"

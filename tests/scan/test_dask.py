@@ -15,6 +15,8 @@ da, dd = (pytest.importorskip(f"dask.{name}") for name in ("array", "dataframe")
 QUICK = ["--max-size", "20", "--jobs", "1", "-c", "4", "-g", "0.3"]
 OPTIONS = {"max_size": 20, "C": 4.0, "gamma": 0.3, "random_state": 0, "n_jobs": 1}
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def client():
@@ -38,14 +40,12 @@ def alone(frame, write_parts, command, tmp_path_factory):
     return home / "data", home / "out"
 
 
-@pytest.mark.slow
 def test_predictions_and_scores_from_a_cluster_are_the_local_ones(client, alone, command):
     run = ["predict", *alone[::-1], "--decision-values"]
     assert command(*run, "--scheduler", client.scheduler.address) == command(*run)
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 6
 
 
-@pytest.mark.slow
 def test_a_regressions_scores_from_a_cluster_are_the_local_ones(client, frame, write_parts, command, tmp_path):
     data = write_parts(frame[:600].assign(kind=1e6 + frame.u + frame.v**2), tmp_path / "data", "csv")
     assert command("select", data, "-o", tmp_path / "out", *QUICK).status == 0
@@ -53,7 +53,6 @@ def test_a_regressions_scores_from_a_cluster_are_the_local_ones(client, frame, w
     assert command(*run, "--scheduler", client.scheduler.address) == command(*run)
 
 
-@pytest.mark.slow
 def test_a_workers_refusal_names_the_file(client, frame, write_parts, refusal_of, tmp_path):
     with (last := write_parts(frame[:3000], tmp_path / "data", "csv") / "part-11.csv").open("a") as file:
         file.write("1,2\n")
@@ -61,7 +60,6 @@ def test_a_workers_refusal_names_the_file(client, frame, write_parts, refusal_of
     assert f"{last}: line 1002" in message
 
 
-@pytest.mark.slow
 def test_a_dask_frame_gives_the_same_rows_on_any_scheduler_and_lazy_predictions(client, frame):
     lazy = dd.from_pandas(frame.assign(n=frame.index), npartitions=4)
     X, y = lazy.drop(columns="kind"), lazy.kind
@@ -118,7 +116,6 @@ def reordered(request, frame, tmp_path):
     return REORDERINGS[request.param](dd.from_pandas(table, npartitions=6), tmp_path)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("is_on_cluster", [False, True])
 def test_each_row_keeps_its_label_and_weight_however_dask_reorders_them(reordered, is_on_cluster, client):
     X = reordered[["u", "v", "w"]]
@@ -168,7 +165,6 @@ class Killer(distributed.SchedulerPlugin):
             os.kill(self.pids.pop(), signal.SIGKILL)
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="no SIGKILL")
 def test_a_cluster_gives_the_local_rows_though_a_worker_dies(client, alone, command, tmp_path):
     client.cluster.scheduler.add_plugin(killer := Killer(list(client.run(os.getpid).values())[:1]))

@@ -15,6 +15,8 @@ from memetic.scan.paths import find_files
 
 QUICK = ["--max-size", "20", "--jobs", "1", "-c", "4", "-g", "0.3"]
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def large(rows_of, write_parts, command, tmp_path_factory):

@@ -17,6 +17,8 @@ from memetic.scan.paths import find_files
 
 QUICK = ["--max-size", "20", "--jobs", "1", "-c", "4", "-g", "0.3"]
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def selected(command, tmp_path):
