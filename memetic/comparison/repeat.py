@@ -117,8 +117,12 @@ class Repeat:
             self._guided.append(self._select("guided", size or guided.rows))
         task, rng, started = self._task(guided.class_weights), self._rng(name), time.perf_counter()
         count = min(size or guided.rows, len(self.training))
+        configuration = method if isinstance(method, Method) else METHODS.get(name)
+        selection = self._select(configuration, count) if configuration else None  # it claims the cores itself
         with Run(Deadline(), self.n_jobs).on_cores():
-            if name == "random":
+            if selection:
+                entry = self._evolved(selection, task, rng)
+            elif name == "random":
                 entry = self._random(task, count, rng)
             elif name in UNSIZED_RIVALS:
                 entry = UNSIZED_RIVALS[name](self._scaled(), task, rng, patience)
@@ -126,10 +130,8 @@ class Repeat:
                 entry = selected_rows(name, method, self._scaled(), task, count, rng)
             elif name == "best-random":
                 entry = best_random_rows(self._scaled(), task, count, rng, guided.seconds)
-            elif name in SIZED_RIVALS:
-                entry = SIZED_RIVALS[name](self._scaled(), task, count, rng)
             else:
-                entry = self._evolved(task, method or METHODS[name], count, rng)
+                entry = SIZED_RIVALS[name](self._scaled(), task, count, rng)
         return self._score(name, size, entry, time.perf_counter() - started)
 
     @cached_property
@@ -165,9 +167,8 @@ class Repeat:
         svm = random_baseline(rows, problem, full, count, options, Deadline())
         return self._retuned(svm.rows, task, options.params_of(svm.settings, task), found.scaler, rng)
 
-    def _evolved(self, task: Task, method: Method, count: int, rng: np.random.Generator) -> Entry:
-        selection = self._select(method, count)
-        if replace(self.options, method=method).strategy.tunes_settings:
+    def _evolved(self, selection: Selection, task: Task, rng: np.random.Generator) -> Entry:
+        if Options.from_plain(selection.options).strategy.tunes_settings:
             return stock_entry(self.training.only(selection.indices), task, selection.params, selection.scaler)
         return self._retuned(selection.indices, task, selection.params, selection.scaler, rng)
 

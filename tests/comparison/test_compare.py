@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from joblib import cpu_count
 from sklearn.datasets import make_friedman1, make_moons
 from sklearn.svm import SVC
 
@@ -11,6 +12,8 @@ from memetic.comparison import contest, repeat
 from memetic.comparison.methods import DESCRIPTIONS, UNSIZED, line_up
 from memetic.comparison.rivals import stock
 from memetic.evolution.methods import Method
+from memetic.fit import search
+from memetic.svm import cores
 
 X, NUMBERS = make_moons(400, noise=0.25, random_state=0)
 Y = np.array(["no", "yes"])[NUMBERS]
@@ -203,3 +206,11 @@ def test_resuming_makes_the_runs_of_an_earlier_random_baseline_again_and_keeps_t
     options["checkpoint"].write_text(json.dumps(stored))
     resumed = compare_methods(X, y, **options)
     assert resumed.values("guided", "r2") == -1 and resumed.values("random", "r2") == fresh.values("random", "r2")
+
+
+def test_a_rival_that_selects_has_as_many_idle_cores_as_guided(monkeypatch):
+    idle, evolve = [], search.evolve
+    monkeypatch.setattr(search, "evolve", lambda *arguments: idle.append(cores._idle()) or evolve(*arguments))
+    X, y = make_moons(400, noise=0.2, random_state=0)
+    compare_methods(X, y, methods=["guided", "masvm"], max_size=10, repeats=1, random_state=0, n_jobs=2)
+    assert idle[-1] == idle[-2] == min(2, cpu_count()) - 1
