@@ -77,10 +77,8 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "Labels or values come one a line, in input order. If DATA has its own, the scores go to standard error."
     )
+    _add_folder_and_rows(parser)
     flag = parser.add_argument
-    flag("folder", metavar="DIR", type=Path, help="the folder that select wrote")
-    flags.add_data(parser, "files like those of training, with or without labels")
-    flag("-o", "--output", metavar="FILE", type=flags.output_path, help="default: standard output")
     flag("--decision-values", action="store_true", help="write a CSV table of labels and decision values")
     flag("--probabilities", action="store_true", help="write a CSV table of labels and calibrated probabilities")
     flag(
@@ -98,12 +96,17 @@ def _predict(parser: argparse.ArgumentParser) -> None:
 def _transform(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s DIR DATA... [-o FILE] [options]"
     parser.epilog = "Each row gives one line, numbered as subset.scaled and model are. A row without a label gets 0."
+    _add_folder_and_rows(parser)
+    flag = parser.add_argument
+    flag("--ignore-labels", action="store_true", help="do not read the labels in DATA, such as placeholders")
+    flag("-q", "--quiet", action="store_true", help="print no notes")
+
+
+def _add_folder_and_rows(parser: argparse.ArgumentParser) -> None:
     flag = parser.add_argument
     flag("folder", metavar="DIR", type=Path, help="the folder that select wrote")
     flags.add_data(parser, "files like those of training, with or without labels")
     flag("-o", "--output", metavar="FILE", type=flags.output_path, help="default: standard output")
-    flag("--ignore-labels", action="store_true", help="do not read the labels in DATA, such as placeholders")
-    flag("-q", "--quiet", action="store_true", help="print no notes")
 
 
 def _export(parser: argparse.ArgumentParser) -> None:

@@ -96,9 +96,8 @@ def compare_methods(
         tied = Tied.of(rows, options)
         for number in range(repeats):
             contest.run(Repeat(tied, kind, unseen, replace(options, random_state=seed), number, threads))
-    how = (
-        "test" if unseen is not None else "time" if tied.rows.splitter.moments is not None else tied.rows.splitter.kind
-    )
+    splitter = tied.rows.splitter
+    how = "test" if unseen else "time" if splitter.moments is not None else splitter.kind
     example = contest.example and replace(contest.example, rows=rows.active[contest.example.rows])
     span = abs(kind.metric.scale(tied.rows.truth, tied.rows.costs)[1]) if kind.metric else 1.0
     return Comparison(

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from memetic.data.arrays import as_matrix, as_weights, is_frame, refuse_lazy
 from memetic.data.errors import InputError
-from memetic.data.labels import as_vector, encode_labels, name_some
+from memetic.data.labels import as_vector, encode_labels, find_among, name_some
 from memetic.data.quantities import as_targets, is_regression
 from memetic.data.roles import Roles
 from memetic.data.rows import Rows, schema_of
@@ -144,8 +144,7 @@ def _one_for_each_row(name: str, values: Any, n_rows: int) -> Array:
 
 
 def _places(labels: Array, classes: Array) -> Array:
-    place = {label: number for number, label in enumerate(classes.tolist())}
-    places = np.array([place.get(label, -1) for label in labels.tolist()], np.int32)
+    places = find_among(classes, labels)
     if unknown := list(dict.fromkeys(labels[places < 0].tolist())):
         raise InputError(f"the test labels {name_some(unknown)} are not among the classes {name_some(classes)}")
     return places

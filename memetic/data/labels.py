@@ -78,6 +78,12 @@ def places_among(classes: Array, labels: Any) -> Array:
     return order[np.searchsorted(classes, labels, sorter=order)]
 
 
+def find_among(classes: Array, labels: Array) -> Array:
+    """As `places_among`, for labels of any kind. One that is no class gets -1."""
+    place = {label: number for number, label in enumerate(classes.tolist())}
+    return np.array([place.get(label, -1) for label in labels.tolist()], np.int32)
+
+
 def plain_labels(classes: Array) -> Array:
     """The classes as a file holds them: decimals as numbers, and such as dates and intervals as pandas writes them."""
     if classes.dtype.kind not in "mM":

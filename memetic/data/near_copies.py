@@ -1,4 +1,8 @@
-"""Finding clumps of rows that are far closer to each other than rows usually are."""
+"""Finding clumps of rows that are far closer to each other than rows usually are.
+
+Going outward from a row, the distance to its next neighbour jumps where its clump ends. Chance makes such jumps too,
+above all in few dimensions, so a sample of rows must first show more of them than chance explains.
+"""
 
 from typing import NamedTuple
 

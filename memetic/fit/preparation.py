@@ -99,7 +99,9 @@ def _emphasis(rows: Rows, task: Task, options: Options) -> Array:
         return np.asarray(1 / totals)
     if task.class_weight is not None:
         return task.class_weight
-    return np.maximum(1, LEAST_CLASS_SHARE * totals.mean() / totals * (options.metric == "auc"))
+    if options.metric == "auc":
+        return np.maximum(1, LEAST_CLASS_SHARE * totals.mean() / totals)
+    return np.ones(len(totals))
 
 
 def _twins(rows: Rows, y: Array, parts: tuple[Array, Array]) -> Array:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from memetic.data.labels import places_among, plain_labels
+from memetic.data.labels import find_among, places_among, plain_labels
 from memetic.data.rows import Rows
 from memetic.data.types import Array
 from memetic.problem.losses import Logistic, Loss, Squared
@@ -158,8 +158,7 @@ class Classification(Task):
         return np.array([zlib.crc32(text.encode()) for text in texts], np.uint64)[truth]
 
     def truth_of(self, model: Model, predicted: Array) -> Array:
-        place = {label: number for number, label in enumerate(plain_labels(self.classes).tolist())}
-        places = np.array([place.get(label, -1) for label in plain_labels(model.classes).tolist()])
+        places = find_among(plain_labels(self.classes), plain_labels(model.classes))
         return places[places_among(model.classes, predicted)]
 
 

@@ -40,8 +40,7 @@ class Journal:
 
     def claim(self, identity: dict[str, Any]) -> None:
         """Refuse to mix work on different data or options. What the earlier work did not have may be new."""
-        if self.path is not None:
-            identity = json.loads(json.dumps(identity, default=str))  # a label may be a date
+        identity = json.loads(json.dumps(identity, default=str))  # a label may be a date
         if changed := [name for name, value in identity.items() if self.identity.get(name, value) != value]:
             raise InputError(f"cannot resume from {self.path}: changed since that run: {', '.join(changed)}")
         self.identity |= identity

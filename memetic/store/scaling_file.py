@@ -43,7 +43,10 @@ def parse_scaling(name: str, text: str) -> tuple[Array, Array, Array, tuple[Bend
 
 
 def format_range(scaler: Scaler, indices: Array) -> str:
-    """Feature j is written as `indices[j]`. One of slope zero gets `high = low`, for which svm-scale drops it."""
+    """Feature j is written as `indices[j]`. One of slope zero gets `high = low`, for which svm-scale drops it.
+
+    With the bounds 0 and 1, the line `index low high` means `(x - low) / (high - low)`. Any slope and offset fit.
+    """
     spans = np.divide(1, scaler.slope, out=np.zeros(len(indices)), where=scaler.slope != 0)
     lines = zip(indices.tolist(), number_texts(scaler.offset), number_texts(scaler.offset + spans), strict=True)
     return _HEADER + "".join(f"{index} {low} {high}\n" for index, low, high in lines)

@@ -88,6 +88,13 @@ def test_a_small_dask_frame_gives_what_the_frame_in_memory_gives(frame):
     np.testing.assert_array_equal(*(each.indices for each in selections))
 
 
+def test_a_scan_takes_intervals_as_labels(frame):
+    binned = frame[["u", "v"]].assign(size=pd.cut(frame.u, [-9, -1, 0, 9]))
+    lazy = dd.from_pandas(binned, npartitions=3)
+    selection = select_subset(lazy[["u", "v"]], lazy["size"], **OPTIONS)
+    assert selection.working_rows and np.mean(selection.predict(binned[["u", "v"]]) == binned["size"]) > 0.85
+
+
 def test_labels_that_do_not_fit_the_partitions_are_refused(frame):
     lazy = dd.from_pandas(frame, npartitions=4)
     X = lazy.drop(columns="kind")
