@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral
 from os import PathLike
@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from memetic.assess.influence import measure_influence
-from memetic.assess.scoring import assess, with_stretches
-from memetic.assess.splits import folds, hold_out, single_split
+from memetic.assess.scoring import assess, examine, with_stretches
+from memetic.assess.splits import TEST_ROWS, folds, hold_out, single_split
 from memetic.assess.suspects import find_suspects
+from memetic.assess.warnings import warnings_on
 from memetic.data.arrays import is_dask, is_frame
 from memetic.data.errors import InputError
 from memetic.data.features import as_rows, as_test_rows
@@ -63,11 +64,13 @@ def select_subset(
     stands_for: Any = None,
     groups: Any = None,
     times: Any = None,
+    numeric: Sequence[str] = (),
+    categorical: Sequence[str] = (),
     split: str = "auto",
     metric: MetricLike = "auc",
     refit: bool = True,
     start: Selection | Start | str | PathLike[str] | None = None,
-    test: tuple[Any, Any] | None = None,
+    test: tuple[Any, ...] | None = None,
     report: bool = True,
     verify: bool = False,
     time_limit: float | None = None,
@@ -92,7 +95,7 @@ def select_subset(
     tolerance : the points of accuracy and of AUC, or of R², that the subset may be behind the full SVM, even if
         unlucky. The result is the smallest that is. Left out: 0.5, or a quarter of the full SVM's error if less.
     task : "classification", "regression", or "auto", under which fractions are a regression's target unless a few
-        repeat, and whole numbers if they are many and near rows have near values, not equal ones.
+        repeat, and many whole numbers if the features predict them better as a quantity than as classes.
     epsilon : as in `SVR`, in the target's units. Left out, it is found.
     method : "guided", "pca2ma", "masvm" or "gasvm", or a `Method`.
     scale : "auto", "linear", "standard", "minmax" or "none". "auto" may clip a column or follow its quantiles, and
@@ -105,6 +108,7 @@ def select_subset(
     stands_for : if `X` is a sample, how many rows each stands for. It weighs the fitness and the scores, but no SVM.
     groups, times : each row's group (rows of one customer, say) and time, or the names of a frame's columns for them.
         Left out, they are looked for in a frame: an id that repeats, and a date that the rows follow.
+    numeric, categorical : names of a frame's columns that are numbers, or categories, whatever they look like.
     split : "auto" holds out whole groups or the latest rows; "random" is for future rows that mix with the present.
     metric : what to protect: "auc" (the ranking and the threshold), "accuracy", "balanced" accuracy, a
         scikit-learn scorer or its name, or a function of true and predicted labels or values, such as `f1_score`.
@@ -112,9 +116,9 @@ def select_subset(
     refit : whether the model's coefficients may be fitted on all rows. The subset is the same either way.
     start : an earlier `Selection`, or its folder, to bring up to date. `X` and `y` are all the rows as they are now.
         Options that are left at their defaults take its values.
-    test : `(X_test, y_test)`, used for the report's scores and nothing else.
+    test : `(X_test, y_test)`, and perhaps their groups, used for the report's scores and nothing else.
     report : whether to score on unseen rows. Without `test`, that sets a tenth of the rows aside, at most 5,000;
-        below 2,000 rows it cross-validates the whole selection instead.
+        below 2,000 rows, or with few groups or few rows of a class, it cross-validates the whole selection instead.
     verify : fit the full SVM for the report, also where the search made do with a stand-in. Refused for a sample.
     time_limit : seconds for the whole call, less a scan. A run that it cuts short may not repeat exactly.
     random_state : a seed. One seed gives one result, whatever `n_jobs` is.
@@ -143,6 +147,7 @@ def select_subset(
         resolve_seed(random_state), split, tolerance, task, epsilon, max_bytes,
     )  # fmt: skip
     given = {"X": X, "y": y, "sample_weight": sample_weight, "stands_for": stands_for, "groups": groups, "times": times}
+    given |= {"numeric": numeric, "categorical": categorical}
     _require_runnable(time_limit, n_jobs, verify, stands_for)
     start = _opened(start)
     if isinstance(start, Selection):
@@ -154,7 +159,7 @@ def select_subset(
     deadline = Deadline(time.time() + (time_limit or math.inf), interrupt)
     rows, kind, options = admit(as_rows(**given), options)
     rows, start = _beside(start, given["X"], rows)
-    unseen = None if test is None else as_test_rows(*test, rows)
+    unseen = None if test is None else as_test_rows(test, rows)
     journal = None if checkpoint is None else Journal(Path(checkpoint), "search")
     run = Run(deadline, n_jobs, _telling(rows, callback) if verbose else callback, on_phase, journal)
     with run.on_cores():
@@ -179,8 +184,9 @@ def _select(
         rows = with_ties(rows, task, options, scalings)
         warm = warm_start(start, rows, task, options, scalings.scaler) if start else None
         held_out = hold_out(rows, seed, warm) if report and test is None else rows.active[:0]
+        takes_turns, held_out = held_out is None, rows.active[:0] if held_out is None else held_out
         training = rows.without(held_out)
-        splits = single_split(training, held_out, test) or (folds(rows, seed) if report else [])
+        splits = folds(rows, seed) if takes_turns else single_split(training, held_out, test)
         identity = {"the data": rows.digest, "the rows held out": len(held_out)}
         run.claim_journal(options.plain() | identity | {"the start": start and start.earlier.data_digest})
 
@@ -191,10 +197,12 @@ def _select(
     if verify:
         finished = replace(finished, fit=verified(finished.fit, run))
     with run.phase("report") as deadline:
-        scores = with_stretches(assess(splits, finished, fitter, deadline), finished.fit, deadline)
+        examination = examine(splits, finished, fitter, deadline)
+        scores = with_stretches(assess(examination, finished), finished.fit, deadline)
 
     result = with_latest_rows(replace(result, report=scores), rows, task, options, run, scalings)
-    result = warm.with_changes(result) if warm else result
+    if warm:
+        result = warm.with_changes(result, *(examination.score_among(warm.new, task) if examination else (None, 0)))
     return _described(replace(result, data_digest=rows.digest), rows, task, run)
 
 
@@ -210,7 +218,7 @@ def take_point(
     times: Any = None,
     split: str | None = None,
     metric: MetricLike | None = None,
-    test: tuple[Any, Any] | None = None,
+    test: tuple[Any, ...] | None = None,
     n_jobs: int | None = -1,
 ) -> Selection:
     """The selection for the largest point of `selection.frontier` with at most `max_size` rows, without searching.
@@ -229,7 +237,7 @@ def take_point(
     rows, task, options = admit(as_rows(X, y, sample_weight, stands_for, groups, times, **reading), options)
     if rows.digest != selection.data_digest:
         raise InputError("these are not the data, weights, groups and times that the frontier was found on")
-    unseen, run = None if test is None else as_test_rows(*test, rows), Run(Deadline(), n_jobs)
+    unseen, run = None if test is None else as_test_rows(test, rows), Run(Deadline(), n_jobs)
     with run.on_cores():
         return Selection(**vars(_take(selection, point, rows, task, options, run, unseen)))
 
@@ -245,7 +253,7 @@ def _take(
     with run.phase("report") as deadline:
         if splits := single_split(finished.fit.rows, origin.held_out, test):
             finished = replace(finished, fit=with_stored_full(finished.fit, origin))
-        scores = assess(splits, finished, None, deadline)
+        scores = assess(examine(splits, finished, None, deadline), finished)
     result = replace(result, report=scores, held_out=origin.held_out, data_digest=origin.data_digest)
     return _described(result, rows, task, run)
 
@@ -253,19 +261,26 @@ def _take(
 def _described(result: Result, rows: Rows, task: Task, run: Run) -> Result:
     """With what is told of all the rows, the held-out ones too."""
     with run.phase("suspects") as deadline:
-        suspects = find_suspects(rows, task, result.scaler, result.model, result.label_noise, deadline)
+        suspects, label_noise = find_suspects(rows, task, result.scaler, result.model, deadline)
         rng = np.random.default_rng([result.options["random_state"], 8 << 32])
         influence = measure_influence(rows, task, result.scaler, result.model, rng)
-    return replace(
+    result = replace(
         result,
         suspects=suspects,
+        label_noise=label_noise,
         influence=influence,
         class_counts=rows.total_counts(),
-        notices=(*rows.notices, *rows.splitter.notes, *result.notices),
+        notices=(*rows.notices, _how_held_out(rows, result), *rows.splitter.notes, *result.notices),
         seconds=run.seconds,
         row_keys=keys_of(rows.X, rows, task),
         working_rows=None if rows.stands_for is None else len(rows.stands_for),
     )
+    return replace(result, warnings=[*warnings_on(result), *rows.warnings])
+
+
+def _how_held_out(rows: Rows, result: Result) -> str:
+    are_scored = result.report and result.report.source != TEST_ROWS
+    return f"{'For the scores and the search' if are_scored else 'For the search'}, {rows.splitter.how}."
 
 
 def _require_runnable(time_limit: float | None, n_jobs: int | None, verify: bool, stands_for: Any) -> None:
@@ -285,11 +300,14 @@ def _opened(start: Any) -> Selection | Start | None:
 
 def _as_before(earlier: Selection, options: Options, given: Given, has_seed: bool) -> tuple[Options, Given]:
     """What the caller has left out is as in the `earlier` run: options, the seed, and the columns that tie rows."""
+    declares = given["numeric"] or given["categorical"]
     stored, layout, X = Options.from_plain(earlier.options), earlier.layout, given["X"]
     options = replace(options.filled_from(stored), random_state=(options if has_seed else stored).random_state)
     if layout and (is_frame(X) or (is_dask(X) and hasattr(X, "columns"))):
         ties = {"groups": layout.group, "times": layout.time and layout.time.name}
         given = given | {name: column for name, column in ties.items() if given[name] is None}
+        kinds = {"numeric": ("number", "date"), "categorical": ("category",)}
+        given |= {role: layout.names_of(*own) for role, own in kinds.items() if not declares}
     return options, given
 
 
@@ -311,7 +329,7 @@ def _beside(start: Selection | Start | None, X: Any, rows: Rows) -> tuple[Rows, 
 
 def _telling(rows: Rows, callback: Callable[[dict[str, Any]], None] | None) -> Callable[[dict[str, Any]], None]:
     """Print the notices, and give a callback that also prints each generation."""
-    sys.stderr.writelines(f"{notice}\n" for notice in rows.notices)
+    sys.stderr.writelines(f"{notice}\n" for notice in (*rows.warnings, *rows.notices))
 
     def tell(entry: dict[str, Any]) -> None:
         print(f"{describe_generation(entry)}, {entry['seconds']:.1f} s", file=sys.stderr)

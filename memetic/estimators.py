@@ -1,5 +1,6 @@
 """The selection as a scikit-learn classifier and regressor."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -18,15 +19,26 @@ from memetic.problem.metric import MetricLike
 class SubsetEstimator(BaseEstimator):
     """Its parameters, which a subclass declares, are keywords of `select_subset`."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None, times: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        groups: Any = None,
+        times: Any = None,
+        numeric: Sequence[str] = (),
+        categorical: Sequence[str] = (),
+    ) -> Self:
         """Select from `X`, which may be a frame with text, dates and gaps. The rest is as in `select_subset`."""
         refuse_lazy(X)
         X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
         if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
             y = column_or_1d(np.asarray(y), warn=True)
-        by_row = {"sample_weight": sample_weight, "groups": groups, "times": times}
+        given = {"sample_weight": sample_weight, "groups": groups, "times": times}
+        given |= {"numeric": numeric, "categorical": categorical}
         task = "regression" if is_regressor(self) else "classification"
-        self.selection_ = select_subset(X, y, task=task, report=False, **by_row, **self.get_params(deep=False))
+        self.selection_ = select_subset(X, y, task=task, report=False, **given, **self.get_params(deep=False))
         self.sample_indices_ = self.selection_.indices
         self.support_ = self.selection_.support
         return self

@@ -1,8 +1,9 @@
 """What a selection has found, as plain data."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Full:
 
 @dataclass(frozen=True)
 class Gap:
-    """The points by which the subset is behind the full SVM on the same rows, and their 95% interval."""
+    """The points by which one model is behind another on the same rows, and their 95% interval."""
 
     points: float
     low: float
@@ -52,10 +53,25 @@ class Report:
     roc: dict[str, list[float]]  # "false_rate", and the true rates of "subset", "model", "random" and "full"; or empty
     split: str = "random"  # or "test", "group" or "time"
     full: Full | None = None
-    gap: Gap | None = None  # in accuracy or R², or in the metric that was asked for
+    gap: Gap | None = None  # of the subset behind the full SVM: in accuracy or R², or in the metric asked for
     on_stretches: float | None = None  # where rows resemble their neighbours: the accuracy or R² on long runs of them
     predictions: dict[str, list[float]] | None = None  # of a regression: some rows' "target", and the "subset"'s value
     metric: dict[str, float] | None = None  # the user's own, for "subset", "model", "random" and "full"
+    constant: Any = None  # of always the commonest class, or the mean, of the training rows
+    sizes: dict[str, int] | None = None  # of the "model", "subset", "full" and "random" that were scored
+    auc_gap: Gap | None = None  # as `gap`, in AUC
+    model_gap: Gap | None = None  # as `gap`, of the model
+    constant_gap: Gap | None = None  # of the model behind the constant, so negative if it is of use
+    constant_auc_gap: Gap | None = None  # likewise, in AUC
+    wild: dict[str, float] | None = None  # the "n_rows" of extreme targets that the scores lack, and the "r2" with them
+
+    @property
+    def beats_constant(self) -> bool:
+        """Whether the model clearly predicts or ranks better. An older report did not ask."""
+        if self.constant_gap is None:
+            return True
+        is_clear = any(gap and gap.high < 0 for gap in (self.constant_gap, self.constant_auc_gap))
+        return is_clear and getattr(self.model, "r2", 1) > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +121,8 @@ class Update:
     kept: int = 0  # of the chosen rows
     dropped: int = 0
     added: int = 0
+    new_score: float | None = None  # as `old_score`, of the new model, on those new rows that it had not learned from
+    scored_rows: int = 0  # how many those are
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -121,7 +139,6 @@ class Result:
     adjustment: str | None
     feature_weights: Array | None
     frontier: list[FrontierPoint]
-    label_noise: float
     history: list[dict[str, Any]]
     stop_reason: str
     class_counts: Array
@@ -132,13 +149,19 @@ class Result:
     report: Report | None = None
     held_out: Array = field(default_factory=_no_rows)
     suspects: Suspects = field(default_factory=Suspects)
+    label_noise: float = 0.0
     influence: Array | None = None
     update: Update | None = None
     notices: tuple[str, ...] = ()
+    warnings: list[str] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
     data_digest: str = ""
     row_keys: Array | None = field(default=None, repr=False)
     working_rows: int | None = None
+
+    def read_as(self, layout: TableLayout | None, notices: Sequence[str], warnings: Sequence[str]) -> Self:
+        """With how its rows were encoded, where that was done before the search was given them."""
+        return replace(self, layout=layout, notices=(*notices, *self.notices), warnings=[*self.warnings, *warnings])
 
     @property
     def task(self) -> Task:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar, Self
@@ -17,8 +16,10 @@ from sklearn.utils.validation import validate_data
 from memetic.api import select_subset
 from memetic.data.arrays import as_weights, is_dask, is_frame, refuse_lazy
 from memetic.data.errors import InputError
-from memetic.data.features import Features, training_features
+from memetic.data.features import training_features
 from memetic.data.labels import encode_labels
+from memetic.data.roles import Roles
+from memetic.data.rows import Features
 from memetic.data.types import Array, Matrix
 from memetic.evolution.methods import Method
 from memetic.problem.metric import MetricLike
@@ -90,7 +91,8 @@ class MemeticSelector(BaseEstimator):
         """
         refuse_lazy(X)
         X = validate_data(self, X, accept_sparse="csr", skip_check_array=is_frame(X))
-        X, layout, groups, times, notices = _features(X, y, groups, times, self.split)
+        task = "regression" if isinstance(self.estimator, SVR) else "classification"
+        X, layout, groups, times, notices, warnings = _features(X, y, groups, times, Roles(split=self.split, task=task))
         options = self.get_params(deep=False)
         svm = options.pop("estimator")
         options |= _settings_of(svm, X, y, sample_weight) | {"scale": "none", "refit": False, "report": False}
@@ -99,7 +101,7 @@ class MemeticSelector(BaseEstimator):
             selection = _chase_gamma(select, svm, X, y, sample_weight, self.time_limit)
         else:
             selection = select()
-        self.selection_ = replace(selection, layout=layout, notices=(*notices, *selection.notices))
+        self.selection_ = selection.read_as(layout, notices, warnings)
         self.sample_indices_ = self.selection_.indices
         return self
 
@@ -118,14 +120,14 @@ class MemeticSelector(BaseEstimator):
         return tags
 
 
-def _features(X: Any, y: Any, groups: Any, times: Any, split: str) -> Features:
+def _features(X: Any, y: Any, groups: Any, times: Any, roles: Roles) -> Features:
     """The SVM will learn from every column of a frame of numbers, even an id, so the selection must as well."""
     layout = None
     if is_frame(X) and not isinstance(groups, str) and not isinstance(times, str):
         from memetic.data.tables.frames import plain_layout
 
         layout = plain_layout(X)
-    return training_features(X, y, groups, times, split, layout)
+    return training_features(X, y, groups, times, roles, layout)
 
 
 def _settings_of(svm: Any, X: Matrix, y: Any, sample_weight: Any) -> dict[str, Any]:

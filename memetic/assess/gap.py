@@ -1,31 +1,47 @@
-"""How far one model is behind another on the same unseen rows."""
+"""How far one model is behind another on the same unseen rows. Rows that are tied count as one piece of evidence."""
 
 import numpy as np
 
+from memetic.data.evidence import standard_error, widened
 from memetic.data.rows import Rows
 from memetic.data.types import Array
-from memetic.problem.judge import standard_error
 from memetic.problem.metric import Metric
 from memetic.problem.task import Answers, Task
 from memetic.result import Gap
+from memetic.svm.scores import auc_lag, balanced, placements
 
 JACKKNIFE_GROUPS = 40
+WIDEST_MARGIN = 100.0  # points; a single group shows no spread, and a stored interval must be finite
 
 
 def estimate_gap(own: Answers, other: Answers, unseen: Rows, task: Task, is_balanced: bool) -> Gap:
-    """In points of the user's metric, or else of accuracy or R². Rows that are tied count as one piece of evidence."""
-    at = unseen.active
-    truth, weights, units = unseen.truth[at], unseen.mass[at], unseen.splitter.evidence[at]
+    """In points of the user's metric, or else of accuracy or R²."""
+    truth, weights, units = _evidence(unseen)
     if task.metric:
         outputs, others = (task.metric.outputs(truth, *answers) for answers in (own, other))
-        gap, error = _by_jackknife(task.metric, truth, outputs, others, weights, units)
-    else:
-        excess = 100 * (task.errors(own.predicted, truth, weights) - task.errors(other.predicted, truth, weights))
-        weights = weights / np.bincount(truth, weights)[truth] if is_balanced else weights
-        excess = excess * weights / weights.mean()
-        gap, error = float(excess.mean()), standard_error(excess, units)
-    quantile = 1.96 + 3 / max(1, len(np.unique(units)) - 1)  # about Student's, for few groups or batches
-    margin = quantile * float(np.hypot(error, 100 / len(at)))  # one more row might have differed
+        return _interval(*_by_jackknife(task.metric, truth, outputs, others, weights, units), units)
+    excess = 100 * (task.errors(own.predicted, truth, weights) - task.errors(other.predicted, truth, weights))
+    excess = excess * (balanced(truth, weights) if is_balanced else weights / weights.mean())
+    return _interval(float(excess.mean()), standard_error(excess, units), units)
+
+
+def estimate_auc_gap(own: Answers, other: Answers, unseen: Rows) -> Gap | None:
+    """None unless the rows hold two classes."""
+    labels, (_, weights, units) = unseen.labels[unseen.active], _evidence(unseen)
+    if not np.ptp(labels):
+        return None
+    theirs, others = (placements(answers.margins, labels, weights) for answers in (own, other))
+    gap, error = auc_lag(theirs, others, labels, weights, units)
+    return _interval(100 * gap, 100 * error, units)
+
+
+def _evidence(unseen: Rows) -> tuple[Array, Array, Array]:
+    return unseen.truth[unseen.active], unseen.mass[unseen.active], unseen.splitter.evidence[unseen.active]
+
+
+def _interval(gap: float, error: float, units: Array) -> Gap:
+    error = float(np.hypot(error, 100 / len(units)))  # one more row might have differed
+    margin = widened(1.96, units) * error if np.ptp(units) else WIDEST_MARGIN + abs(gap)
     return Gap(gap, gap - margin, gap + margin)
 
 

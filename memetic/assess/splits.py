@@ -20,12 +20,20 @@ class Split(NamedTuple):
     source: str = "held-out rows"  # as `Report` has it
 
 
-def hold_out(rows: Rows, seed: int, start: WarmStart | None) -> Array:
-    """The rows to keep from a selection for its report. A small set has none to spare."""
+def hold_out(rows: Rows, seed: int, start: WarmStart | None) -> Array | None:
+    """The rows to keep from a selection for its report; or None, if they would be too few and all must take turns."""
     if len(rows) < SMALL_ROWS:
-        return rows.active[:0]
-    count, rng = min(MAX_REPORT_ROWS, int(REPORT_SHARE * len(rows))), np.random.default_rng([seed, 5 << 32])
-    return start.hold_out(rows, count, rng) if start else rows.splitter.hold_out(rows.active, count, rng)[1]
+        return None
+    most = int(REPORT_SHARE * len(rows))
+    for count in sorted({min(MAX_REPORT_ROWS, most), most}):
+        held = rows.splitter.hold_out(rows.active, count, _generator(seed))[1]
+        if not rows.splitter.are_few(held, rows.active):
+            return start.hold_out(rows, count, _generator(seed)) if start else held
+    return None
+
+
+def _generator(seed: int) -> np.random.Generator:
+    return np.random.default_rng([seed, 5 << 32])
 
 
 def single_split(training: Rows, held_out: Array, test: Rows | None) -> list[Split]:
@@ -36,8 +44,7 @@ def single_split(training: Rows, held_out: Array, test: Rows | None) -> list[Spl
 
 
 def folds(rows: Rows, seed: int) -> list[Split]:
-    """Of a small set, unless it is too small even for that."""
-    rng = np.random.default_rng([seed, 3 << 32])
-    pairs = rows.splitter.folds(rows.active, REPORT_FOLDS, rng) if len(rows) < SMALL_ROWS else []
+    """None, if the rows are too few even for that."""
+    pairs = rows.splitter.turns(rows.active, REPORT_FOLDS, np.random.default_rng([seed, 3 << 32]))
     splits = [Split(rows.only(training), rows.only(unseen), "cross-validation") for training, unseen in pairs]
     return splits if sum(len(split.unseen) for split in splits) >= LEAST_ROWS else []

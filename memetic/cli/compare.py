@@ -48,7 +48,7 @@ def run(args: Namespace) -> int:
             raise
     if not args.quiet:
         unused = ["The comparison does not use the rows' weights."] * (data.weights is not None)
-        show(_summary(comparison, notices_of(data, test) + unused, folder.path), sys.stdout)
+        show(_summary(comparison, data.warnings + notices_of(data, test) + unused, folder.path), sys.stdout)
     return 0
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-TABLE_FLAGS = ("label", "drop", "categorical", "group", "time")
+TABLE_FLAGS = ("label", "drop", "categorical", "numeric", "group", "time")
 
 
 def value_type(convert: Callable[[str], Any], holds: Callable[[Any], bool], wanted: str) -> Callable[[str], Any]:
@@ -60,6 +60,7 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
     lists: dict[str, Any] = {"metavar": "COLUMNS", "type": _column_names, "action": "extend", "default": []}
     flag("--drop", **lists, help='columns to leave out, separated by commas; write a name that holds one as "a,b"')
     flag("--categorical", **lists, help="columns whose values are categories, though they look like numbers or ids")
+    flag("--numeric", **lists, help="columns to keep as numbers, though they look like ids, codes or row numbers")
     flag("--group", metavar="COLUMN", help="hold out whole groups of this column (default: an id that repeats)")
     flag("--time", metavar="COLUMN", help="hold out the latest rows (default: by a date that the rows follow)")
     flag("--split", choices=("auto", "random"), help="random: future rows mix with the present ones (default: auto)")

@@ -47,8 +47,8 @@ def read_inputs(args: Namespace, schema: Schema | None = None, read: Reader | No
     return data, test
 
 
-def arrays_of(test: Rows | None) -> tuple[Any, Any] | None:
-    return None if test is None else (test.X, test.y)
+def arrays_of(test: Rows | None) -> tuple[Any, ...] | None:
+    return None if test is None else (test.X, test.y, test.groups)
 
 
 def by_row(data: Rows) -> dict[str, Any]:
@@ -82,8 +82,8 @@ def read_update(
     schema, table = earlier.schema, earlier.schema.table
     roles = {"task": schema.task, "split": args.split or options_of(earlier).split}
     if table is not None:
-        categorical = [column.name for column in table.columns if column.kind == "category"]
-        roles |= {"label": table.label, "categorical": categorical, "group": table.group}
+        roles |= {"label": table.label, "categorical": table.names_of("category"), "group": table.group}
+        roles |= {"numeric": table.names_of("number", "date")}
         roles |= {"time": table.time and table.time.name, "drop": _left_out(table, args.names)}
     data, test = read_inputs(Namespace(**vars(args) | roles), None, read)
     if data.stands_for is not None or earlier.working_rows:

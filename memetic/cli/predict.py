@@ -113,6 +113,8 @@ def _read_piece(
 def _require_fitting_flags(args: Namespace, stored: StoredSelection) -> None:
     if len(stored.classes) and args.interval:
         raise InputError(f"--interval is for regression, and {args.folder} predicts classes; try --probabilities")
+    if args.interval:
+        stored.model.interval(np.empty(0), args.interval)  # refuses a coverage that it cannot vouch for
     if not len(stored.classes) and (args.probabilities or args.decision_values):
         flag = "--probabilities" if args.probabilities else "--decision-values"
         raise InputError(f"{flag} is for classes, and {args.folder} is a regression; try --interval 0.9")

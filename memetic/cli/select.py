@@ -83,7 +83,7 @@ def run(args: Namespace) -> int:
                     selection = _search(args, settings | {"start": start}, data, test, folder.path, interruption, tell)
                 else:
                     selection = _take(args, source, data, test)
-                selection = replace(selection, layout=data.schema.table, notices=(*data.notices, *selection.notices))
+                selection = selection.read_as(data.schema.table, data.notices, data.warnings)
                 tell(f"writing {folder.path}")
                 if scanner:
                     scanner.store(folder.stage)

@@ -4,6 +4,7 @@ import numpy as np
 
 from memetic.cli.inputs import notices_of
 from memetic.cli.terminal import figure, indented, shortened, table
+from memetic.data.labels import counted
 from memetic.data.rows import Rows
 from memetic.data.schema import Schema
 from memetic.fit.search import SMALL_ROWS
@@ -29,9 +30,8 @@ def summarize(selection: Selection, data: Rows, test: Rows | None, seconds: floa
     schema = data.schema
     notes = [_task(schema), *words.remarks(selection, schema.spell), *column_notes(selection, schema.feature_names)]
     notes += [*dict.fromkeys([*notices_of(data, test), *selection.notices]), *_numbering(selection)]
-    shortfalls = words.shortfalls(selection)
     return [
-        shortfalls[:1] + indented(shortfalls[1:]),
+        *([f"Warning: {warning}"] for warning in selection.warnings),
         _headline(selection, seconds),
         _scores(selection, selection.report) if selection.report else _no_scores(selection),
         _classes(selection, schema) if len(selection.classes) else [],
@@ -51,9 +51,10 @@ def frontier_sample(selection: Selection) -> list[FrontierPoint]:
 
 def _headline(selection: Selection, seconds: float) -> list[str]:
     size, total = len(selection.indices), int(selection.class_counts.sum())
+    model = f"a model of {counted(selection.model.n_support, 'vector')}"
     ending = _ENDINGS.get(selection.stop_reason, f", {selection.stop_reason}")
     return [
-        f"Chose {size:,} of {total:,} rows ({100 * size / total:.3g}%) in {seconds:.1f} s{ending}",
+        f"Chose {size:,} of {total:,} rows ({100 * size / total:.3g}%), and made {model}, in {seconds:.1f} s{ending}",
         *indented([words.verdict(selection), words.describe_settings(selection), _footprint(selection)]),
     ]
 

@@ -92,7 +92,8 @@ class Misses:
             self._origin = float(block.y[0])  # squares about zero would lose the spread of targets near 1e9
         values = predicted[block.labelled]
         misses, targets = np.abs(values - block.y), block.y - self._origin
-        is_held = misses <= self._calibration.half_widths(values, self._coverage or 0)
+        low, high = self._calibration.bounds(values, self._coverage or 0).T
+        is_held = (low <= block.y) & (block.y <= high)
         parts = np.ones(len(misses)), targets, targets**2, misses, misses**2, is_held
         self._sums += np.sum(parts, axis=1)
 

@@ -32,7 +32,7 @@ def compare_methods(
     X: Any,
     y: Any,
     *,
-    test: tuple[Any, Any] | None = None,
+    test: tuple[Any, ...] | None = None,
     groups: Any = None,
     times: Any = None,
     split: str = "auto",
@@ -82,7 +82,7 @@ def compare_methods(
     names, points = line_up(methods, kind.name), _checked_sizes(list(sizes), max_size, rows)
     require_positive("repeats", repeats, Integral, optional=False)
     require_jobs(n_jobs)
-    unseen = None if test is None else as_test_rows(*test, rows)
+    unseen = None if test is None else as_test_rows(test, rows)
 
     journal = Journal(None if checkpoint is None else Path(checkpoint), SUBJECT, resume)
     seed = resolve_seed(journal.identity.get("the seed") if random_state is None else random_state)
@@ -102,7 +102,7 @@ def compare_methods(
     span = abs(kind.metric.scale(tied.rows.truth, tied.rows.costs)[1]) if kind.metric else 1.0
     return Comparison(
         *contest.records(), points, repeats, len(rows), None if unseen is None else len(unseen), seed, how,
-        tuple(rows.notices), kind.name, metric_name(metric), span, example,
+        (*rows.warnings, *rows.notices), kind.name, metric_name(metric), span, example,
     )  # fmt: skip
 
 

@@ -37,7 +37,7 @@ def find_counters(X: Matrix) -> tuple[int, ...]:
     owners = np.searchsorted(candidates, look.indices).clip(max=len(candidates) - 1)
     is_whole = (look.data == np.rint(look.data)) & (look.data > 0) & np.isin(look.indices, candidates)
     candidates = candidates[np.bincount(owners[is_whole], minlength=len(candidates)) > 0.9 * look.shape[0]]
-    found = [at for at in candidates.tolist() if _may_count(_column(look, at)) and counts_rows(_column(X, at))]
+    found = [at for at in candidates.tolist() if _may_count(column_of(look, at)) and counts_rows(column_of(X, at))]
     return () if np.isin(look.indices, found).all() else tuple(found)
 
 
@@ -58,7 +58,7 @@ def _may_count(first_values: Array) -> bool:
     return len(np.unique(first_values)) == len(first_values) or bool(np.mean(np.diff(first_values) == 1) > 0.8)
 
 
-def _column(X: Matrix, at: int) -> Array:
+def column_of(X: Matrix, at: int) -> Array:
     """SciPy's own column indexing allocates for the full width."""
     entries, values = np.flatnonzero(X.indices == at), np.zeros(X.shape[0])
     values[np.searchsorted(X.indptr, entries, side="right") - 1] = X.data[entries]

@@ -1,7 +1,8 @@
 """A caller's arrays and frames, as rows. A frame takes the same way as a table in a file."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,17 +12,9 @@ from memetic.data.errors import InputError
 from memetic.data.labels import as_vector, encode_labels, find_among, name_some
 from memetic.data.quantities import as_targets, is_regression
 from memetic.data.roles import Roles
-from memetic.data.rows import Rows, schema_of
+from memetic.data.rows import Features, Rows, schema_of
 from memetic.data.schema import TableLayout
-from memetic.data.types import Array, Matrix
-
-
-class Features(NamedTuple):
-    X: Matrix
-    layout: TableLayout | None = None  # of a table
-    groups: Array | None = None
-    times: Array | None = None
-    notices: tuple[str, ...] = ()
+from memetic.data.types import Array
 
 
 def as_rows(
@@ -34,19 +27,20 @@ def as_rows(
     *,
     split: str = "auto",
     task: str = "auto",
+    numeric: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    counters: Sequence[str] = (),
     layout: TableLayout | None = None,
     positions: Array | None = None,
-    notices: Sequence[str] = (),
 ) -> Rows:
     """A caller's training rows. A frame is encoded under `layout`, or else under one that is learned from it.
 
-    Rows that a scan has drawn come with their `positions` and its `notices`.
+    Rows that a scan has drawn come with their `positions`, and the names of the `counters` that it has seen.
     """
-    X, layout, groups, times, found = training_features(X, y, groups, times, split, layout)
-    if (count := len(as_vector(y))) != X.shape[0]:
-        raise InputError(f"X has {X.shape[0]} rows, but y has {count} labels")
+    roles = Roles(categorical=_names(categorical), split=split, task=task, numeric=_names(numeric), counters=counters)
+    X, layout, groups, times, found, warnings = training_features(X, y, groups, times, roles, layout)
+    count, notices = _count_labels(y, X.shape[0]), list(found)
     classes, truth = (np.empty(0), as_targets(y)) if is_regression(X, y, task) else encode_labels(y)
-    notices = [*notices, *found]
     if stands_for is not None:
         stands_for = np.asarray(stands_for, np.float64)
         if stands_for.shape != truth.shape or not (np.isfinite(stands_for) & (stands_for > 0)).all():
@@ -55,22 +49,34 @@ def as_rows(
     weights = None if sample_weight is None else as_weights(sample_weight, count)
     by_row = {"weights": weights, "stands_for": stands_for, "groups": groups, "times": times}
     by_row |= {} if positions is None else {"positions": positions}
-    return Rows.of(X, truth, classes, schema_of(X, classes, layout), notices=notices, **by_row)
+    return Rows.of(X, truth, classes, schema_of(X, classes, layout), notices=notices, warnings=list(warnings), **by_row)
 
 
-def as_test_rows(X: Any, y: Any, training: Rows) -> Rows:
-    """A caller's test rows, encoded as the `training` rows were."""
+def as_test_rows(test: Sequence[Any], training: Rows) -> Rows:
+    """A caller's test rows, labels and perhaps groups, encoded as the `training` rows were."""
+    if len(test) not in (2, 3):
+        raise InputError("test must be (X_test, y_test), or (X_test, y_test, groups)")
+    (X, y, groups), layout = (*test, None)[:3], training.schema.table
     refuse_lazy(y)
-    X, given, classes = as_matrix(later_features(X, training.schema.table)), np.asarray(y).ravel(), training.classes
+    if groups is None and layout and layout.group and is_frame(X):
+        from memetic.data.tables.frames import frame_features  # imports pandas and pyarrow, which are slow to load
+
+        X, _, groups, *_ = frame_features(X, y, Roles(), layout)
+    else:
+        X = as_matrix(later_features(X, layout))
+    given, classes = np.asarray(y).ravel(), training.classes
     if X.shape != (len(given), training.X.shape[1]):
         raise InputError(
             f"the test rows have shape {X.shape}, for {len(given)} labels and {training.X.shape[1]} columns"
         )
-    return Rows.of(X, _places(given, classes) if len(classes) else as_targets(y), classes, training.schema)
+    rows = Rows.of(X, _places(given, classes) if len(classes) else as_targets(y), classes, training.schema)
+    if groups is None:
+        return rows
+    return replace(rows, splitter=replace(rows.splitter, kind="group", units=as_groups(groups, len(given))))
 
 
 def training_features(
-    X: Any, y: Any, groups: Any, times: Any, split: str, layout: TableLayout | None = None
+    X: Any, y: Any, groups: Any, times: Any, roles: Roles, layout: TableLayout | None = None
 ) -> Features:
     """Encode training rows under `layout`, or under one that is learned from a frame.
 
@@ -80,12 +86,14 @@ def training_features(
     if is_frame(X):
         from memetic.data.tables.frames import frame_features  # imports pandas and pyarrow, which are slow to load
 
-        roles = Roles(group=group, time=time, split=split, finds_group=groups is None)
-        found = Features(*frame_features(X, getattr(y, "name", None), roles, layout))
+        _count_labels(y, len(X))
+        found = frame_features(X, y, replace(roles, group=group, time=time, finds_group=groups is None), layout)
         groups, times = None if group else groups, None if time else times
+    elif roles.numeric or roles.categorical:
+        raise InputError("numeric and categorical name a frame's columns, but X is no frame")
     else:
         found = Features(as_matrix(later_features(X, layout)), layout)
-    if split == "random":
+    if roles.split == "random":
         return found._replace(groups=None, times=None)
     n_rows = found.X.shape[0]
     return found._replace(
@@ -132,6 +140,16 @@ def as_times(times: Any, n_rows: int) -> Array:
 
     table = as_table({"times": values})
     return row_times(table, time_column(table, "times"))
+
+
+def _names(columns: str | Sequence[Any]) -> list[str]:
+    return [columns] if isinstance(columns, str) else list(map(str, columns))
+
+
+def _count_labels(y: Any, n_rows: int) -> int:
+    if (count := len(as_vector(y))) != n_rows:
+        raise InputError(f"X has {n_rows} rows, but y has {count} labels")
+    return count
 
 
 def _one_for_each_row(name: str, values: Any, n_rows: int) -> Array:

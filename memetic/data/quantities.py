@@ -1,20 +1,18 @@
 """A regression's targets, and telling them from class codes."""
 
+from itertools import pairwise
 from numbers import Number
 from typing import Any
 
 import numpy as np
 
-from memetic.data.arrays import dense
 from memetic.data.errors import InputError
+from memetic.data.guess_trial import TRIAL_ROWS, GuessTrial, trial_sample
 from memetic.data.labels import FEW_CLASSES, as_vector, distinct_labels, is_continuous, is_missing, name_some
-from memetic.data.limits import MAX_CLASSES
 from memetic.data.sampling import fingerprints
-from memetic.data.scaled_rows import ScaledRows
-from memetic.data.scaling import fit_scaler
 from memetic.data.types import Array, Matrix
 
-DRAWN_ROWS, POOL_ROWS, PROBES = 100_000, 5000, 800
+DRAWN_ROWS = 10_000  # among which distinct ones are sought
 MANY_CLASSES = 100  # where the rows show nothing, more values than this are a quantity
 WILD_GAP, WILD_SHARE, SENTINEL_SHARE = 10, 0.01, 0.1
 
@@ -40,17 +38,27 @@ def in_seconds(labels: Array) -> Array:
     return labels / np.timedelta64(1, "s") if labels.dtype.kind == "m" else labels
 
 
-def are_wild(targets: Array) -> Array:
-    """Mark the few targets, or the one value such as -9999, that a gap of many times the others' range sets apart."""
-    ordered, count = np.sort(targets), int(SENTINEL_SHARE * len(targets))
-    few, limits = max(1, WILD_SHARE * len(targets)), []
-    for rising in (ordered, -ordered[::-1]):
+def extreme_tiers(targets: Array) -> list[Array]:
+    """The rows of the few targets, or the one value such as -9999, that gaps of many times the others' range part."""
+    count, few, tiers = int(SENTINEL_SHARE * len(targets)), max(1, WILD_SHARE * len(targets)), []
+    for signed in (targets, -targets):
+        rising = np.sort(signed)
         last = np.arange(len(rising) - count - 1, len(rising) - 1)  # the places of the highest that may be tame
         reach = rising[last] - rising[count]
         is_gap = (rising[last + 1] - rising[last] > WILD_GAP * reach) & (reach > 0)
         is_gap &= (len(rising) - 1 - last <= few) | (rising[last + 1] == rising[-1])
-        limits.append(rising[last[is_gap]].min(initial=np.inf))
-    return (targets > limits[0]) | (-targets > limits[1])
+        limits = [*rising[last[is_gap]], np.inf]
+        tiers += [np.flatnonzero((low < signed) & (signed <= high)) for low, high in pairwise(limits)]
+    return tiers
+
+
+def can_be_foreseen(X: Matrix, extreme: Array, ordinary: Array) -> bool:
+    """Whether the features tell the rows of some extreme targets from the ordinary ones."""
+    extreme = trial_sample(extreme, TRIAL_ROWS // 3)
+    rows = np.union1d(extreme, trial_sample(ordinary, TRIAL_ROWS - len(extreme)))
+    rows = rows[_distinct(X, rows)]
+    trial = GuessTrial.mixed(np.isin(rows, extreme), is_quantity=False)
+    return trial.prefers(trial.of(X[rows]), trial.constant)
 
 
 def may_be_quantity(y: Any) -> bool:
@@ -64,54 +72,32 @@ def may_be_quantity(y: Any) -> bool:
 
 
 def is_regression(X: Matrix, y: Any, task: str = "auto") -> bool:
-    """Unless `task` settles it, many whole numbers are a quantity if near rows have near values, not equal ones."""
+    """Unless `task` settles it, many whole numbers are read in the way that the features predict better."""
     if task != "auto" or not may_be_quantity(y):
         return task == "regression"
     targets = as_targets(y)
     values = distinct_labels(targets)
     if is_continuous(values, len(targets)):
         return True
-    nearest, nearest_unequal, by_chance = _steps_to_neighbours(X, targets)
-    if np.mean(nearest_unequal == 1) > 0.9:  # a rounded function: its rows pass through the values in order
-        return True
-    equal, adjacent = np.sum(nearest == 0), np.sum(nearest == 1)
-    if nearest_unequal.mean() < 0.6 * by_chance.mean():  # as also with codes that follow a taxonomy
-        return bool(2 * equal < len(nearest) or len(values) > MAX_CLASSES)
-    if equal > adjacent + 3 * np.sqrt(equal + adjacent):
-        return False
-    lead = by_chance - nearest_unequal
-    return bool(lead.mean() > 4 * lead.std() / np.sqrt(len(lead)) or len(values) > min(MANY_CLASSES, len(targets) / 2))
+    rows = trial_sample(np.arange(len(targets)), DRAWN_ROWS)
+    rows = trial_sample(rows[_distinct(X, rows)])
+    ranks = np.searchsorted(np.sort(targets[rows]), targets[rows])  # or a heavy tail would decide
+    as_classes, as_quantity = (_skill(GuessTrial.mixed(ranks, is_quantity), X[rows]) for is_quantity in (False, True))
+    return as_quantity > as_classes if as_classes or as_quantity else len(values) > min(MANY_CLASSES, len(targets) / 2)
 
 
-def _steps_to_neighbours(X: Matrix, targets: Array) -> tuple[Array, Array, Array]:
-    """For some rows, the steps through the sorted values to the nearest row, the nearest unequal one, and any such."""
-    rng = np.random.default_rng(0)
-    rows = _even_pool(X, targets, rng)
-    ranks, points = np.unique(targets[rows], return_inverse=True)[1], _scaled(X, rows)
-    probes = rng.permutation(len(rows))[:PROBES]
-    distances = (points * points).sum(axis=1) - 2 * dense(points[probes] @ points.T)
-    distances[np.arange(len(probes)), probes] = np.inf
-    steps = np.abs(ranks - ranks[probes, None]).astype(np.int16)
-    nearest, nearest_unequal = (
-        steps[np.arange(len(probes)), each.argmin(axis=1)] for each in (distances, np.where(steps, distances, np.inf))
-    )
-    return nearest, nearest_unequal, steps.sum(axis=1) / np.maximum(1, np.count_nonzero(steps, axis=1))
+def _skill(trial: GuessTrial, X: Matrix) -> float:
+    """The share of a constant's error rate, or of its RMSE, that the features remove; zero unless that is clear."""
+    outcome, constant = trial.of(X), trial.constant
+    if not trial.prefers(outcome, constant):
+        return 0.0
+    left = (1 - outcome.score) / (1 - constant.score)
+    return max(0.0, 1 - (left**0.5 if trial.is_quantity else left))
 
 
-def _even_pool(X: Matrix, targets: Array, rng: np.random.Generator) -> Array:
-    """Distinct rows, about as many of each value: a count's many zeros would pass for a class."""
-    rows = np.sort(rng.choice(len(targets), min(len(targets), DRAWN_ROWS), replace=False))
-    values = rng.permutation(np.unique(targets[rows]))[:MAX_CLASSES]
-    rows = rng.permutation(rows[np.isin(targets[rows], values)])
-    rows = rows[np.argsort(targets[rows], kind="stable")]
-    turns = np.arange(len(rows)) - np.searchsorted(targets[rows], targets[rows])
-    rows = np.sort(rows[turns < POOL_ROWS // len(values)])
-    return np.sort(rows[np.unique(fingerprints(X, rows), return_index=True)[1]])
-
-
-def _scaled(X: Matrix, rows: Array) -> Matrix:
-    X, everyone = X[rows], np.arange(len(rows))
-    return ScaledRows(X, fit_scaler(X, everyone, "auto"), everyone, centre=True)[everyone]
+def _distinct(X: Matrix, rows: Array) -> Array:
+    """The places of one of each among `rows`. A copy is predicted by heart."""
+    return np.sort(np.unique(fingerprints(X, rows), return_index=True)[1])
 
 
 def _is_number(cell: Any) -> bool:

@@ -18,7 +18,9 @@ class Roles:
     time: str | None = None
     split: str = "auto"  # under "random", no column ties rows together
     task: str = "auto"
+    numeric: Sequence[str] = ()
     finds_group: bool = True  # False where the groups come from elsewhere
+    counters: Sequence[str] = ()  # that are known to count the rows, which a sample of them would not show
 
     @property
     def names_columns(self) -> bool:

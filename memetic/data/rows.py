@@ -12,18 +12,28 @@ import numpy as np
 
 from memetic.data.arrays import CHUNK_VALUES, as_weights
 from memetic.data.labels import (
+    counted,
     name_some,
     places_among,
     plain_labels,
     require_spread,
     require_two_classes,
 )
-from memetic.data.quantities import are_wild
+from memetic.data.quantities import can_be_foreseen, extreme_tiers
 from memetic.data.sampling import draw_stratified, fingerprints, group_by_class
 from memetic.data.schema import Schema, TableLayout
 from memetic.data.source import naming
 from memetic.data.splitter import Splitter
 from memetic.data.types import Array, Matrix
+
+
+class Features(NamedTuple):
+    X: Matrix
+    layout: TableLayout | None = None  # of a table
+    groups: Array | None = None
+    times: Array | None = None
+    notices: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 class InputFile(NamedTuple):
@@ -45,11 +55,12 @@ class Rows:
     positions: Array  # among the data rows of the input, from 0
     splitter: Splitter  # its ties; there are none until they have been looked for
     notices: list[str] = field(default_factory=list)  # lines for the summary
+    warnings: list[str] = field(default_factory=list)  # on guesses that may be wrong, to be told first
     weights: Array | None = None
     groups: Array | None = None  # integer codes; the rows of one group are not independent
     times: Array | None = None  # floats; NaN where unknown
     stands_for: Array | None = None  # if the rows were drawn from more: for how many
-    wild: Array = field(default_factory=lambda: np.empty(0, np.intp))  # left out, as their targets cannot be true
+    wild: Array = field(default_factory=lambda: np.empty(0, np.intp))  # left out, as nothing predicts their targets
     file: InputFile | None = None
 
     @classmethod
@@ -175,13 +186,23 @@ class Rows:
         return replace(self, truth=truth, classes=classes, schema=schema_of(self.X, classes, self.schema.table))
 
     def _without_wild_targets(self) -> "Rows":
-        """A single one would decide every squared error."""
+        """A single extreme target would decide every squared error, so it stays only if the features foresee it."""
         require_spread(targets := self.truth[self.active])
-        if not (is_wild := are_wild(targets)).any():
-            return self
-        values = name_some(np.unique(targets[is_wild]), 3)
-        notice = f"Rows left out as suspects, for a target far from all others ({values}): {is_wild.sum():,}."
-        return replace(self, active=self.active[~is_wild], wild=self.active[is_wild]).noting(notice)
+        rows, tiers = self, [self.active[tier] for tier in extreme_tiers(targets)]
+        for tier in tiers:
+            values = np.unique(self.truth[tier])
+            which = f"Targets far from all others ({name_some(values, 3)}; {counted(len(tier), 'row')})"
+            if not can_be_foreseen(self.X, tier, np.setdiff1d(self.active, np.concatenate(tiers))):
+                line = f"{which} are left out, as the features do not predict them. They lead the suspects."
+                rows = replace(rows.without(tier), wild=np.union1d(rows.wild, tier), warnings=[*rows.warnings, line])
+            elif len(values) > 1:
+                rows = rows.noting(f"{which} are learned with the rest, as the features predict them.")
+            else:
+                line = (
+                    f"{which} are learned, as the features predict them. If the value marks a gap, remove those rows."
+                )
+                rows = replace(rows, warnings=[*rows.warnings, line])
+        return rows
 
 
 def _labels(truth: Array, classes: Array) -> Array:

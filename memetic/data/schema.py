@@ -92,6 +92,9 @@ class TableLayout:
     def width(self) -> int:
         return sum(len(column.categories) or 1 for column in self.columns)
 
+    def names_of(self, *kinds: str) -> list[str]:
+        return [column.name for column in self.columns if column.kind in kinds]
+
     def names_by_place(self, count: int) -> tuple[str, ...] | None:
         """What so many columns without names are: all, all but the label, or those that are learned from."""
         used = tuple(dict.fromkeys(column.name for column in self.columns))
@@ -143,7 +146,7 @@ class Schema:
     def format(self) -> int:
         """The first format of result folders whose readers take this schema rightly."""
         parts = (self, self.table, self.table.time, *self.table.columns) if self.table else (self,)
-        formats = [2 if not self.classes else 1 if list(self.classes) == sorted(self.classes) else 3]
+        formats = [1 if self.classes and list(self.classes) == sorted(self.classes) else 3]
         formats += [_KIND_FORMATS.get(getattr(part, "kind", ""), 1) for part in parts]
         return max(formats + [at for name, at in _FIELD_FORMATS.items() if any(getattr(p, name, 0) for p in parts)])
 

@@ -4,13 +4,12 @@ import numpy as np
 from scipy import sparse
 
 from memetic.data.near_copies import link_near_copies, project
+from memetic.data.recurrence import are_observations
 from memetic.data.sampling import fingerprints
 from memetic.data.scaled_rows import ScaledRows
 from memetic.data.splitter import Splitter, hold_a_class
 from memetic.data.types import Array
 
-COMMON_SHARE, COMMON_ROWS = 0.01, 20  # of the rows, and in rows: a row that recurs more often may be no copy
-FEW_LEVELS = 16
 PAIRS, LEAST_PAIRS = 2000, 100
 ORDERED_ABOVE = 0.7  # the share of rows that are nearer to the next in the file than to a random one
 
@@ -32,13 +31,15 @@ def find_split(
     parts = map(scaled.__getitem__, scaled.batches(rows))
     keys = np.concatenate([fingerprints(part, np.arange(part.shape[0])) for part in parts])
     exact = np.unique(keys, return_inverse=True)[1]
-    firsts, recurs = _one_of_each(exact), _recurs(scaled, rows, strata, exact)
+    firsts, recurs = _one_of_each(exact), are_observations(scaled.X, rows, exact, strata, np.random.default_rng(0))
     copies = _untied(exact, recurs)
     n_distinct = int(copies.max()) + 1
     notes = _count_copies(len(rows) - n_distinct, "Exact")
+    if n_recurring := n_distinct - len(firsts):
+        notes.append(f"Repeats that chance explains, and that count as observations: {n_recurring:,}.")
     if is_random:
         tied = _for_all_rows(copies, rows, len(labels))
-        return Splitter("random", labels, tied, tied, notes=("Rows are held out at random, as asked.", *notes))
+        return Splitter("random", labels, tied, tied, notes=tuple(notes), how="rows are held out at random, as asked")
 
     points = project(scaled, rows[firsts], rng)
     copies = _untied(link_near_copies(points, strata[firsts], rng)[exact], recurs)
@@ -48,34 +49,20 @@ def find_split(
         moments = None
         notes.append("All rows have the same time, so it cannot part them.")
     kind, units = "random" if moments is None else "time", copies
-    how = "Rows are held out at random." if moments is None else "The latest rows are held out."
+    how = "rows are held out at random" if moments is None else "the latest rows are held out"
     if groups is not None:
         members = np.unique(groups[rows], return_inverse=True)[1]
         if not hold_a_class(joined := _join(members, copies), strata).all():
             kind, units = "group", joined
-            which = "Whole" if moments is None else "The latest"
-            how = f"{which} groups are held out, from among {members.max() + 1:,}."
+            which = "whole" if moments is None else "the latest"
+            how = f"{which} groups are held out, from among {members.max() + 1:,}"
         else:
             notes.append("No group can be held out without losing a class, so scores hold for known groups only.")
     is_ordered = moments is None and _is_ordered(points, exact, strata, units, rng)
     if is_ordered:
         notes.append("Rows resemble their neighbours in the file. If that order is time, a random split flatters.")
     units, copies = (_for_all_rows(numbers, rows, len(labels)) for numbers in (units, copies))
-    return Splitter(kind, labels, units, copies, moments, (how, *notes), is_ordered)
-
-
-def _recurs(scaled: ScaledRows, rows: Array, labels: Array, exact: Array) -> Array:
-    """Marks rows that fill much of the data because they were observed again and again, as they will be in future.
-
-    What tells them from the copies of an oversampled row is labels that differ, or columns of a few levels only.
-    """
-    is_common, firsts = np.bincount(exact) > max(COMMON_ROWS, COMMON_SHARE * len(rows)), _one_of_each(exact)
-    if is_common.any():
-        cells = sparse.coo_array(scaled[rows[firsts[: FEW_LEVELS**2]]])
-        columns = np.unique(np.c_[cells.col, cells.data], axis=0)[:, 0].astype(np.int64)  # once for each level
-        if np.bincount(columns, minlength=1).max() > FEW_LEVELS:
-            is_common &= np.bincount(exact, labels != labels[firsts][exact]) > 0
-    return is_common[exact]
+    return Splitter(kind, labels, units, copies, moments, tuple(notes), is_ordered, how)
 
 
 def _untied(numbers: Array, is_alone: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from memetic.data.types import Array
 
 STRETCHES = 20
+FEW_UNITS, FEW_ROWS = 10, 100
 RARE_CLASS = 20  # rows; a smaller class is never set aside
 
 
@@ -25,6 +26,7 @@ class Splitter:
     moments: Array | None = None  # rising with time
     notes: tuple[str, ...] = ()
     is_ordered: bool = False  # there are no times, but rows resemble their neighbours in the file
+    how: str = ""  # rows are held out, in words
 
     @property
     def evidence(self) -> Array:
@@ -69,13 +71,34 @@ class Splitter:
         labels, blocks = self.labels[rows], self._blocks(rows)
         sizes = np.bincount(blocks)
         if self.kind == "time":
-            dealt = (sizes.cumsum() - sizes / 2) * n_folds // len(rows)
+            dealt = _periods(blocks, n_folds)
         else:
             order = np.lexsort((rng.random(len(sizes)), -sizes, _strata(labels, blocks)))
             dealt = np.empty(len(sizes), np.int64)
             dealt[order] = np.arange(len(sizes)) % n_folds
         tests = (_keeping_classes(labels, blocks, dealt[blocks] == fold) for fold in range(n_folds))
         return [(rows[~is_test], rows[is_test]) for is_test in tests if is_test.any()]
+
+    def turns(self, rows: Array, n_folds: int, rng: np.random.Generator) -> list[tuple[Array, Array]]:
+        """`folds` that are scored as new rows would be: under time, the later half's periods, each by its past."""
+        if self.kind != "time":
+            return self.folds(rows, n_folds, rng)
+        labels, blocks = self.labels[rows], self._blocks(rows)
+        periods, pairs = _periods(blocks, 2 * n_folds)[blocks], []
+        for period in np.unique(periods[periods >= max(n_folds, periods.min() + 1)]):
+            is_later = _keeping_classes(labels, blocks, periods >= period)
+            pairs.append((rows[~is_later], rows[is_later & (periods == period)]))
+        return [pair for pair in pairs if len(pair[1])]
+
+    def are_few(self, aside: Array, rows: Array) -> bool:
+        """Whether the rows `aside` hold too few groups, or too few of some class, to judge by without taking turns."""
+        if self.kind == "time":  # other rows are less like those to come
+            return False
+        is_judged = np.bincount(self.labels[rows]) >= RARE_CLASS
+        counts = np.bincount(self.labels[aside], minlength=len(is_judged))[is_judged]
+        # Were the classes balanced, so many rows would give a mean over classes the same standard error.
+        worth = len(counts) ** 2 / np.sum(1 / np.maximum(counts, 1)) if len(counts) else len(aside)
+        return bool(len(np.unique(self.units[aside])) < FEW_UNITS or worth < min(FEW_ROWS, len(aside) / 2))
 
     def unseen_by(self, trained: Array, tested: Array) -> Array:
         """All rows of X that may join `tested` in judging a model of `trained`: under time, those of its period."""
@@ -117,6 +140,12 @@ def hold_a_class(units: Array, labels: Array) -> Array:
     somewhere[labels] = units
     is_spread = np.bincount(labels, units != somewhere[labels]) > 0
     return np.bincount(units, ~is_spread[labels]) > 0
+
+
+def _periods(blocks: Array, count: int) -> Array:
+    """For each block, which of `count` runs of about as many rows it lies in."""
+    sizes = np.bincount(blocks)
+    return (sizes.cumsum() - sizes / 2) * count // len(blocks)
 
 
 def _strata(labels: Array, blocks: Array) -> Array:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from memetic.data.types import Array
 from memetic.evolution.individual import Child, Individual
 from memetic.evolution.operators import OPERATORS
-from memetic.problem.judge import DEFAULT_TOLERANCE
 from memetic.svm.settings import Settings
 
 Recipe = tuple[str, ...]  # names of operators, in order
@@ -57,6 +56,6 @@ class Nursery:
         operators = tuple(OPERATORS[name] for name in names)
         return Child(rows, settings, None, bar, operators, size, reach, rounds, prunes=size == self.ceiling)
 
-    def is_cramped(self, one: Individual) -> bool:
-        """Whether the ceiling is what keeps it from the full SVM."""
-        return BREEDING.reach * len(one) > self.ceiling and one.verdict.gap > DEFAULT_TOLERANCE
+    def is_cramped(self, one: Individual, aim: float) -> bool:
+        """Whether the ceiling is what keeps its gap over `aim`."""
+        return BREEDING.reach * len(one) > self.ceiling and one.verdict.gap > aim

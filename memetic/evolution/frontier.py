@@ -9,7 +9,7 @@ import numpy as np
 from memetic.evolution.breeding import BREEDING
 from memetic.evolution.individual import Individual, Subset
 from memetic.problem.deadline import Deadline
-from memetic.problem.judge import DEFAULT_TOLERANCE, Judge
+from memetic.problem.judge import Judge
 from memetic.problem.reference import EFFORT
 from memetic.problem.tuning import Freedom
 from memetic.svm import cores
@@ -23,14 +23,14 @@ def find_holes(frontier: list[Individual], full: Individual) -> list[Hole]:
     return [(low, high) for low, high in pairs if len(high) > BREEDING.hole * len(low)]
 
 
-def bridge(holes: list[Hole], judge: Judge, freedom: Freedom, deadline: Deadline) -> list[Individual]:
-    """Sizes past a subset that is good already. It has no doubts to grow by, so sure support vectors join it."""
+def bridge(holes: list[Hole], judge: Judge, freedom: Freedom, aim: float, deadline: Deadline) -> list[Individual]:
+    """Sizes past a subset that is within `aim`. It has no doubts to grow by, so sure support vectors join it."""
     reference, full, steps = judge.reference, judge.reference.svm, []
     surest = full.rows[np.argsort(-reference.sureness[np.searchsorted(reference.problem.rows, full.rows)])]
     for low, high in holes:
         count = math.ceil(math.log(len(high) / len(low), BREEDING.hole))
         sizes = np.geomspace(len(low), len(high), count + 1)[1:-1].astype(int)
-        steps += [(low, size) for size in sizes.tolist() if low.verdict.bound <= DEFAULT_TOLERANCE]
+        steps += [(low, size) for size in sizes.tolist() if low.verdict.bound <= aim]
 
     def between(step: tuple[Individual, int]) -> Individual | None:
         (low, size), effort = step, replace(EFFORT, is_over=deadline)
@@ -39,7 +39,7 @@ def bridge(holes: list[Hole], judge: Judge, freedom: Freedom, deadline: Deadline
         ratios = full.settings.C / settings.C, full.settings.kernel.gamma / settings.kernel.gamma
         tried: list[Individual] = []
         for towards in (share, 0, 1):
-            if deadline() or any(one.verdict.bound <= DEFAULT_TOLERANCE for one in tried):
+            if deadline() or any(one.verdict.bound <= aim for one in tried):
                 break
             svm = reference.problem.fit(rows, freedom.move(settings, *(ratio**towards for ratio in ratios)), effort)
             tried += [] if deadline() else [Individual(Subset(svm), judge(svm))]

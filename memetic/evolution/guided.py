@@ -14,7 +14,7 @@ from memetic.evolution.frontier import Hole, bridge, find_holes, trim
 from memetic.evolution.individual import Child, Individual, Subset
 from memetic.evolution.methods import Method
 from memetic.evolution.state import State
-from memetic.evolution.strategy import Goal, Incumbent, Strategy
+from memetic.evolution.strategy import Followed, Goal, Incumbent, Strategy
 from memetic.evolution.workers import bring_up
 from memetic.problem.deadline import Deadline
 from memetic.problem.judge import DEFAULT_TOLERANCE, Judge
@@ -39,7 +39,8 @@ class Guided(Strategy):
     freedom: Freedom
     candidates: list[Array]  # by class
     ceiling: int
-    tolerance: float | None
+    tolerance: float | None  # without one, the best that fits is sought
+    last_resort: float  # the gap that is taken before the full SVM is; that may be more than the tolerance
 
     @classmethod
     def begin(
@@ -48,7 +49,10 @@ class Guided(Strategy):
         problem, method, incumbent = judge.reference.problem, goal.method, goal.incumbent
         candidates = cell_candidates(problem, rng, SURVEYED_ROWS) if method.candidates else problem.groups
         tolerance = judge.default_tolerance if goal.tolerance is None and goal.ceiling is None else goal.tolerance
-        parts = judge, full, method, goal.freedom, candidates, goal.ceiling or goal.n_rows, tolerance
+        # A full SVM that overlooks a class errs little only because that is rare, and it may rank like chance.
+        is_poor = goal.tolerance is None and judge.reference.ranker and judge.reference.ranker.is_clearly_ahead
+        last_resort = math.inf if tolerance is None else DEFAULT_TOLERANCE if is_poor else tolerance
+        parts = judge, full, method, goal.freedom, candidates, goal.ceiling or goal.n_rows, tolerance, last_resort
         return cls(*parts) if incumbent is None else (Carried if incumbent.verdict else Seeded)(*parts, incumbent)
 
     @property
@@ -59,7 +63,7 @@ class Guided(Strategy):
         return self._best_of(state.frontier)
 
     def best(self, state: State) -> Individual:
-        within = [one for one in state.frontier if self.tolerance is not None and one.verdict.bound <= self.tolerance]
+        within = [one for one in state.frontier if one.verdict.bound <= self.last_resort < math.inf]
         return self._best_of([one for one in within if len(one) <= self.ceiling] or [*state.frontier, self.full])
 
     def breed(self, state: State, rng: np.random.Generator) -> list[Child]:
@@ -80,12 +84,12 @@ class Guided(Strategy):
         survivors = tools.selNSGA2(state.frontier, self.method.population - 1) if self.method.population > 1 else []
         state.population = sorted(dict.fromkeys([leader, *survivors]), key=len)
         bound, is_met = max(self._bound(leader), 0), self._is_met(leader)
-        error = math.log(len(leader)) - 100 if is_met else math.log(bound + DEFAULT_TOLERANCE / 2)
+        error = math.log(len(leader)) - 100 if is_met else math.log(bound + (self._aim or DEFAULT_TOLERANCE) / 2)
         state.stalls = 0 if error < state.record - BREEDING.real_gain else state.stalls + 1
         state.record = state.record if state.stalls else error
         factor = (bound / self.tolerance) ** 0.5 if self.tolerance else math.inf
         aim = len(leader) * (np.clip(factor, 0.5, 0.8) if is_met else np.clip(factor, 1.15, 2.5))
-        if self.tolerance is None and bound > DEFAULT_TOLERANCE / 2:
+        if self.tolerance is None and bound > self._aim / 2:
             aim = self.ceiling
         state.limit = int(np.clip(aim, self.reference.problem.n_classes, self._largest))
 
@@ -93,29 +97,56 @@ class Guided(Strategy):
         return self._is_stalled(state) and not self._open_holes(state)
 
     def is_futile(self) -> bool:
-        return self.tolerance is not None and len(self.full) <= self.ceiling and self.judge.least_bound > self.tolerance
+        return len(self.full) <= self.ceiling and self.judge.least_bound > self.last_resort
+
+    def held_to(self, one: Individual) -> float | None:
+        return self.tolerance if self.tolerance is None or one.verdict.bound <= self.tolerance else self.last_resort
 
     def gap_bound(self, one: Individual) -> float:
         return 100 * one.verdict.bound
 
     def fill_frontier(self, state: State, deadline: Deadline) -> None:
         """Up to the full SVM: from above if the search fell short, and from below past a subset that is good."""
-        if self.tolerance is not None and not self._is_met(self.leader(state)):
-            state.admit(trim(self.judge, self.freedom, self.tolerance, deadline))
-        fillers = bridge(find_holes(state.frontier, self.full), self.judge, self.freedom, deadline)
+        if self._fragile(self.leader(state)) > self.last_resort:
+            state.admit(trim(self.judge, self.freedom, self.last_resort, deadline))
+        fillers = bridge(find_holes(state.frontier, self.full), self.judge, self.freedom, self._aim, deadline)
         state.frontier = sorted(state.frontier + fillers, key=len)
 
     def follow(
-        self, chosen: Individual, whole: Reference, full: Svm, deadline: Deadline, rng: np.random.Generator
-    ) -> Svm:
-        svm, gives_way = chosen.svm, chosen is self.full
-        if not gives_way:
-            svm = self.complete(chosen, whole, deadline, rng)
-            # It may have grown until it saves no row, or have failed to follow where the new rows are different.
-            gives_way = self.tolerance is not None and (
-                len(svm) >= len(full) or self.judge.drift(chosen.svm, svm, whole) > self.tolerance
-            )
-        return full if gives_way and len(full) <= self.ceiling else svm
+        self,
+        chosen: Individual,
+        state: State,
+        whole: Reference,
+        full: Svm,
+        deadline: Deadline,
+        rng: np.random.Generator,
+    ) -> Followed | None:
+        """If it ends past the tolerance, the next subset with room for as much drift is tried, and at last `full`."""
+        fits, source = len(full) <= self.ceiling, chosen
+        if chosen is self.full:
+            return None if fits else Followed(chosen, chosen.svm)
+        while True:
+            followed = self._caught_up(source, whole, deadline, rng)
+            bound = followed.source.verdict.bound
+            if self.tolerance is None or (bound <= self.last_resort and len(followed.svm) < len(full)):
+                return followed
+            room = self.last_resort - (bound - source.verdict.bound)
+            safer = [
+                one for one in state.frontier if len(source) < len(one) <= self.ceiling and one.verdict.bound <= room
+            ]
+            if not safer or deadline():
+                return None if fits else followed
+            source = safer[0]
+
+    def _caught_up(self, one: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Followed:
+        """It grows as the full SVM did, and once more if that has not kept it within the tolerance."""
+        svm = self.complete(one, whole, deadline, rng)
+        verdict = self.judge.again(one.verdict, one.svm, svm, whole)
+        if self.tolerance is not None and one.verdict.bound <= self.tolerance < verdict.bound:
+            grown = Individual(Subset(svm, one.subset.bar), verdict)
+            svm = self._grown(grown, whole, math.ceil(BREEDING.reach * len(svm)), deadline, rng)
+            verdict = self.judge.again(one.verdict, one.svm, svm, whole)
+        return Followed(replace(one, verdict=verdict), svm)
 
     def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
         """Let the chosen subset grow as the full SVM did with the validation rows, if that brings it nearer to it."""
@@ -138,7 +169,7 @@ class Guided(Strategy):
 
         def grown(task: tuple[Child, np.random.Generator]) -> tuple[float, Svm]:
             own = bring_up(whole, task[0], self.freedom, task[1], deadline)[-1].svm
-            return math.inf if len(own) > self.ceiling or deadline() else judge(own).bound, own
+            return math.inf if len(own) > self.ceiling or deadline() else judge(own).error, own
 
         outcomes = cores.each(grown, list(zip(distinct, rng.spawn(len(distinct)), strict=True)))
         bound, best = min(outcomes, key=lambda outcome: outcome[0])
@@ -169,7 +200,17 @@ class Guided(Strategy):
         return self.tolerance is not None and self._bound(one) <= self.tolerance
 
     def _bound(self, one: Individual) -> float:
-        return one.verdict.bound + min(max(0, one.verdict.bound), DEFAULT_TOLERANCE) * BREEDING.fragile_rows / len(one)
+        return self._fragile(one) + one.verdict.error - one.verdict.bound
+
+    @property
+    def _aim(self) -> float:
+        """The gap that is good enough. Under a ceiling alone none was asked for, so it is the usual one."""
+        return DEFAULT_TOLERANCE if self.tolerance is None else self.tolerance
+
+    def _fragile(self, one: Individual) -> float:
+        """Its bound, widened for a handful of rows. More cost nothing, so that is not worth a looser tolerance."""
+        bound = one.verdict.bound
+        return bound + min(max(0, bound), self._aim, DEFAULT_TOLERANCE) * BREEDING.fragile_rows / len(one)
 
     def _is_stalled(self, state: State) -> bool:
         """Giving up short of the tolerance means all of the full SVM's rows, so that takes twice the patience."""
@@ -210,7 +251,7 @@ class Guided(Strategy):
         """Those that are still to be bred in."""
         is_filling = self.method.population > 1 and state.generation <= BREEDING.filling_generations
         holes = find_holes(state.frontier, self.full) if is_filling else []
-        return [(low, high) for low, high in holes if low.verdict.bound > DEFAULT_TOLERANCE]
+        return [(low, high) for low, high in holes if low.verdict.error > self._aim]
 
     def _mated(
         self, state: State, first: Individual, second: Individual, size: int, recipe: Recipe, rng: np.random.Generator
@@ -223,7 +264,9 @@ class Guided(Strategy):
 
     def _child_of(self, parent: Individual, size: int, recipe: Recipe) -> Child:
         svm, nursery = parent.svm, self._nursery
-        child = nursery.child(svm.rows, svm.settings, parent.subset.bar, size, recipe, nursery.is_cramped(parent))
+        child = nursery.child(
+            svm.rows, svm.settings, parent.subset.bar, size, recipe, nursery.is_cramped(parent, self._aim)
+        )
         return replace(child, start=svm)
 
 

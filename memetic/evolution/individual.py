@@ -94,4 +94,4 @@ class Individual:
 
     @cached_property
     def fitness(self) -> Fitness:
-        return Fitness((self.verdict.bound, len(self)))
+        return Fitness((self.verdict.error, len(self)))

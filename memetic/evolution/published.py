@@ -61,7 +61,6 @@ class Published(Strategy):
     settings: Settings
     candidates: list[Array]  # by class
     max_size: int | None
-    tolerance: None = None
 
     @classmethod
     def begin(

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -40,6 +40,11 @@ class Goal:
     incumbent: Incumbent | None = None
 
 
+class Followed(NamedTuple):
+    source: Individual  # as the search had it, but with the verdict on what it has become
+    svm: Svm
+
+
 class Strategy(ABC):
     """Its defaults are those of the published methods."""
 
@@ -50,7 +55,6 @@ class Strategy(ABC):
 
     judge: Judge
     method: Method
-    tolerance: float | None  # that the result is held to; without one, the best that fits is sought
 
     @classmethod
     @abstractmethod
@@ -86,15 +90,25 @@ class Strategy(ABC):
         """Add sizes that were not bred."""
         return
 
+    def held_to(self, one: Individual) -> float | None:
+        """The tolerance under which it became the result."""
+        return None
+
     def gap_bound(self, one: Individual) -> float | None:
         """The points that it may be behind the full SVM, if that was measured."""
         return None
 
     def follow(
-        self, chosen: Individual, whole: Reference, full: Svm, deadline: Deadline, rng: np.random.Generator
-    ) -> Svm:
-        """The result, now that the reference has learned from more rows. It may be `full`, that one's SVM."""
-        return chosen.svm
+        self,
+        chosen: Individual,
+        state: State,
+        whole: Reference,
+        full: Svm,
+        deadline: Deadline,
+        rng: np.random.Generator,
+    ) -> Followed | None:
+        """The result, now that the reference has learned from more rows; or None if that is `full`, its SVM."""
+        return Followed(chosen, chosen.svm)
 
     def pruned(self, subset: Subset, whole: Reference, size: int, deadline: Deadline) -> Svm:
         """Down to `size` rows, if it can be."""

@@ -50,7 +50,9 @@ class Code:
 
     def functions(self, calibration: Calibration, value: str) -> str:
         """`value` is the type that a regression returns."""
-        ending = [self._vote(), self._probabilities(calibration)] if self._n_classes else [self._value(value)]
+        ending = (
+            [self._vote(), self._probabilities(calibration)] if self._n_classes else [self._value(value, calibration)]
+        )
         return "\n".join([READER, self._scaled(), self._decide(), *ending])
 
     def array_bytes(self) -> int:
@@ -146,8 +148,9 @@ class Code:
     def _decided(self) -> list[str]:
         return [f"$real decisions[{self._n_pairs}];", "$decide(features, decisions);"]
 
-    def _value(self, kind: str) -> str:
-        body = [*self._decided(), f"return ({kind})decisions[0];"]
+    def _value(self, kind: str, calibration: Calibration) -> str:
+        floor = ["if (decisions[0] < 0) return 0;"] * calibration.stops_at_zero
+        body = [*self._decided(), *floor, f"return ({kind})decisions[0];"]
         return _function(f"{kind} $predict(const float *features)", body)
 
     def _vote(self) -> str:

@@ -73,7 +73,7 @@ class Check:
     def of_packing(self, packing: Packing) -> Agreement:
         decisions, n_classes = packing.decisions(self.features), len(self._model.classes)
         if not n_classes:
-            return self.of(decisions[:, 0].astype(self.value_type))
+            return self.of(self._model.calibration.floored(decisions[:, 0]).astype(self.value_type))
         chances = self._model.calibration.probabilities(decisions, n_classes)
         return self.of(count_votes(decisions, n_classes).argmax(axis=1), chances)
 

@@ -97,7 +97,8 @@ def _build(model: Model, packer: Packer, real: Any, value_type: Any) -> bytes:
         graph.cast(_probabilities(graph, decisions, model.calibration, exact.n_classes), np.float32, "probabilities")
         outputs = [_port("label", labels), _port("probabilities", np.float32, exact.n_classes)]
     else:
-        graph.cast(graph("Squeeze", decisions, [1]), value_type, "value")
+        values = graph("Max", decisions, 0.0) if model.calibration.stops_at_zero else decisions
+        graph.cast(graph("Squeeze", values, [1]), value_type, "value")
         outputs = [_port("value", value_type)]
     body = helper.make_graph(graph.nodes, "svm", [_port(INPUT, np.float32, scaler.width)], outputs, graph.constants)
     opsets = [helper.make_opsetid("", OPSET)]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -40,7 +40,9 @@ def to_pipeline(model: Model, scaler: Scaler, schema: Schema) -> Pipeline:
     vectors = _with_short_indices(exact.vectors) if stays_sparse else dense(exact.vectors)
     with config_context(transform_output="default"):
         steps = [("encode", table_encoder(schema.table))] if schema.table else []
-        pipeline = Pipeline([*steps, *_scaling_steps(scaler, stays_sparse), ("svm", _svm(model, exact, vectors))])
+        svm = _svm(model, exact, vectors)
+        last = _stopping_at_zero(svm, vectors) if model.calibration.stops_at_zero else svm
+        pipeline = Pipeline([*steps, *_scaling_steps(scaler, stays_sparse), ("svm", last)])
     pipeline.set_output(transform="default")  # whatever scikit-learn is set to where it runs
     _require_agreement(pipeline, model, scaler, schema)
     return pipeline
@@ -104,6 +106,16 @@ def _picker(scaler: Scaler, stays_sparse: bool) -> Any:
 def _with_short_indices(matrix: Matrix) -> Matrix:
     """SVC refuses 64-bit indices."""
     return type(matrix)((matrix.data, matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)), matrix.shape)
+
+
+def _stopping_at_zero(svr: SVR, vectors: Matrix) -> TransformedTargetRegressor:
+    """A pipeline has no step after its last estimator, but this one passes the predictions through a function."""
+    floor = FunctionTransformer(inverse_func=partial(np.maximum, 0), check_inverse=False).set_output(
+        transform="default"
+    )
+    wrapped = TransformedTargetRegressor(svr, transformer=floor, check_inverse=False)
+    wrapped.fit(vectors[np.zeros(2, int)], np.arange(2.0)).regressor_ = svr
+    return wrapped
 
 
 def _svm(model: Model, exact: Expansion, vectors: Matrix) -> SVC | SVR:

@@ -56,7 +56,9 @@ def measured(svm: Svm, rows: Rows, problem: Problem, among: Array) -> float:
     """The user's metric or, without one, the accuracy or R², on some of the problem's rows."""
     margins, metric = problem.margins(svm, among), problem.task.metric
     if metric is None:
-        return 1 - float(np.average(problem.loss.errors(margins), weights=problem.weights[among]))
+        weights = problem.weights[among]
+        error = float(np.average(problem.loss.errors(margins), weights=weights))
+        return 1 - error / problem.task.spread(problem.y[among], weights)
     truth = rows.truth[among]
     return metric(truth, metric.outputs(truth, problem.task.unit * margins), _mass(rows, problem, among))
 

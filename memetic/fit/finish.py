@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from memetic.data.evidence import is_clearly_lower
 from memetic.data.types import Array
 from memetic.fit.fitted import Finished, Fit
 from memetic.fit.run import Run
 from memetic.options import Options
 from memetic.problem.deadline import Deadline
-from memetic.problem.judge import is_clearly_lower
 from memetic.problem.problem import MAX_ROUNDING, Problem, Svm
 from memetic.svm.calibration import Calibration
 from memetic.svm.model import Model
@@ -44,8 +44,7 @@ def finish(fit: AnyFit, run: Run) -> Finished[AnyFit]:
         if wants_refit and (refitted := _refitted(fit, svm, None if settled else judged, deadline)):
             adjustment, adjusted = "refit", refitted
     model, support = build_model(problem, *adjusted)
-    stock = build_model(problem, svm, calibration)[0] if adjustment else model
-    return Finished(fit, svm, stock, model, support, adjustment)
+    return Finished(fit, svm, calibration, model, support, adjustment)
 
 
 def build_model(problem: Problem, svm: Svm, calibration: Calibration) -> tuple[Model, Array]:

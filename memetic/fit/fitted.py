@@ -35,7 +35,6 @@ class Fit:
     choice: Choice
     full: Svm | None  # the bar, with a coefficient for each identical row
     is_full_exact: bool  # or else it is a stand-in, on a sample
-    label_noise: float
 
     @property
     def chose_full(self) -> bool:
@@ -63,10 +62,10 @@ class Finished(Generic[AnyFit_co]):
 
     fit: AnyFit_co
     svm: Svm  # as a stock solver trains it
-    stock: Model  # of that
+    calibration: Calibration  # of that
     model: Model
     support: Array  # the rows of the model's support vectors
-    adjustment: str | None  # how it differs from the stock one
+    adjustment: str | None  # how it differs from `svm`
 
     @property
     def scaler(self) -> Scaler:

@@ -13,7 +13,7 @@ MAX_STOCK_STEPS = 1_000_000  # for a stock solver, on settings under which ours 
 
 
 def search_result(finished: Finished[Evolved], stop_reason: str) -> Result:
-    fit, tolerance = finished.fit, finished.fit.strategy.tolerance
+    fit, tolerance = finished.fit, finished.fit.strategy.held_to(finished.fit.source)
     return as_result(finished, _frontier(finished), list(fit.state.logbook), stop_reason, tolerance and 100 * tolerance)
 
 
@@ -37,7 +37,6 @@ def as_result(
         adjustment=finished.adjustment,
         feature_weights=finished.svm.settings.feature_weights,
         frontier=frontier,
-        label_noise=fit.label_noise,
         history=history,
         stop_reason=stop_reason,
         class_counts=rows.class_counts(),
@@ -65,7 +64,7 @@ def _frontier(finished: Finished[Evolved]) -> list[FrontierPoint]:
         return FrontierPoint(svm.rows, _params(fit, svm), weights, one.verdict.auc, score, bound=bound)
 
     chosen = point(fit.source, finished.svm)
-    chosen = replace(chosen, calibration=finished.stock.calibration, adjustment=finished.adjustment)
+    chosen = replace(chosen, calibration=finished.calibration, adjustment=finished.adjustment)
     full = chosen if fit.chose_full else point(Individual(Subset(fit.full), fit.full_verdict), fit.full)
     full = replace(full, full="exact" if fit.is_full_exact else "stand-in")
     least, most = sorted([len(fit.source), len(finished.svm)])

@@ -82,7 +82,7 @@ class Run:
             auc=best.verdict.auc,
             accuracy=best.verdict.accuracy,
             loss=best.verdict.gap,
-            error=best.verdict.bound,
+            error=best.verdict.error,
             C=best.svm.settings.C,
             gamma=best.svm.settings.kernel.gamma,
         )

@@ -24,6 +24,7 @@ from memetic.problem.deadline import Deadline
 from memetic.problem.judge import Judge
 from memetic.problem.model_selection import FOLDS, select_model
 from memetic.problem.problem import Problem
+from memetic.problem.ranker import fit_ranker
 from memetic.problem.reference import Reference, fit_reference, grow_reference, restore_reference
 from memetic.problem.task import Task
 from memetic.svm.settings import Settings
@@ -62,10 +63,9 @@ def fit(
             reference = grow_reference(problem, settings, deadline, rng)
     saved = saved or Checkpoint(place, reference.svm, State())
     run.save(saved)
-    with run.phase("reference"):
-        judge, full = _judge(reference, rows, options), problem.with_twins(reference.svm)
-        choice, noise = Choice(full, reference.svm), judge.reference.label_noise
-        unsearched = Fit(rows, options, problem, choice, full, _has_all(reference, rows), noise)
+    with run.phase("reference", 0.2) as deadline:
+        judge, full = _judge(reference, rows, options, deadline), problem.with_twins(reference.svm)
+        unsearched = Fit(rows, options, problem, Choice(full, reference.svm), full, _has_all(reference, rows))
         goal = _goal(unsearched, incumbent)
     return _search(unsearched, judge, goal, saved, run, needs_frontier)
 
@@ -76,12 +76,15 @@ def follow(fit: Evolved, run: Run) -> Evolved:
     with run.phase("rejoin", 0.5) as deadline:
         if (whole := fit_reference(before.problem.rejoined(), before.svm.settings, before.svm, deadline)) is None:
             return fit
-        whole, full = replace(whole, label_noise=before.label_noise), fit.problem.with_twins(whole.svm)
-        svm = fit.strategy.follow(fit.source, whole, full, deadline, _generator(fit.options, "rejoin"))
+        whole, full = (
+            replace(whole, label_noise=before.label_noise, ranker=before.ranker),
+            fit.problem.with_twins(whole.svm),
+        )
+        grown = fit.strategy.follow(fit.source, fit.state, whole, full, deadline, _generator(fit.options, "rejoin"))
     fit = replace(fit, reference=whole, full=full, is_full_exact=_has_all(whole, fit.rows))
-    if svm is full:
+    if grown is None:
         return replace(fit, source=Individual(Subset(full), fit.full_verdict), choice=Choice(full, before.svm))
-    return replace(fit, choice=Choice(svm, fit.choice.judged))
+    return replace(fit, source=grown.source, choice=Choice(grown.svm, grown.source.svm))
 
 
 def verified(fit: Evolved, run: Run) -> Evolved:
@@ -101,19 +104,25 @@ def _tuned(
     rng, validation, late = _generator(options, "tune"), problem.validation, deadline.after_share(0.6)
     # The validation rows are the first fold, so that no weights are learned from them.
     folds = [(problem.rows, validation)] * bool(len(validation))
-    folds += [(np.union1d(a, validation), b) for a, b in rows.splitter.folds(problem.rows, FOLDS - len(folds), rng)]
+    splitter, n_more = rows.splitter, FOLDS - len(folds)
+    usable = validation[:0] if splitter.kind == "time" else validation  # no fold learns from its future
+    folds += [(np.union1d(train, usable), test) for train, test in splitter.turns(problem.rows, n_more, rng)]
+    n_judging = len(folds) if len(validation) and splitter.are_few(validation, rows.active) else 1
     given, freedom = options.given(problem.task), options.freedom(problem.task)
-    data, settings = select_model(problem.rejoined(), scalings, folds, given, freedom, deadline, late, rng)
+    data, settings = select_model(problem.rejoined(), scalings, folds, n_judging, given, freedom, deadline, late, rng)
     run.is_cut_short |= late()
     return replace(problem, data=data), settings
 
 
-def _judge(reference: Reference, rows: Rows, options: Options) -> Judge:
+def _judge(reference: Reference, rows: Rows, options: Options, deadline: Deadline) -> Judge:
     seeks_best = options.has_ceiling and options.tolerance is None
     judge = Judge(reference, options.metric == "auc", options.configuration.ranks_by_auc, seeks_best)
     noise, yardstick = judge.label_noise, yardstick_of(judge, rows)
-    if noise or yardstick:  # a new judge scores the full SVM anew
-        return replace(judge, reference=replace(reference, label_noise=noise), yardstick=yardstick)
+    ranker, freedom = None, options.freedom(reference.problem.task)
+    if options.metric == "auc" and options.configuration.guided:  # the published methods breed for AUC alone
+        ranker = fit_ranker(judge, freedom, rows.splitter, deadline, _generator(options, "rank"))
+    if noise or yardstick or ranker:  # a new judge scores the full SVM anew
+        return replace(judge, reference=replace(reference, label_noise=noise, ranker=ranker), yardstick=yardstick)
     return judge
 
 

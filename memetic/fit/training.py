@@ -83,7 +83,7 @@ def finish_point(
     if is_same := np.array_equal(point.indices, origin.indices):
         settled = origin.model.calibration, False
     choice = Choice(svm, judged, settled)
-    finished = finish(Fit(training, options, problem, choice, None, False, origin.label_noise), run)
+    finished = finish(Fit(training, options, problem, choice, None, False), run)
     if is_same:
         return replace(finished, model=origin.model, support=origin.support, adjustment=origin.adjustment)
     return finished

@@ -120,11 +120,12 @@ class WarmStart:
         by_size = {len(one.indices): one for one in points + [chosen] * (chosen is not full)}
         return replace(result, frontier=[by_size[size] for size in sorted(by_size)])
 
-    def with_changes(self, result: Result) -> Result:
-        """With that frontier, and with what has changed."""
+    def with_changes(self, result: Result, new_score: float | None, scored_rows: int) -> Result:
+        """With that frontier, with what has changed, and with the new model's score on some of the new rows."""
         before = self.start.earlier.indices
         kept = len(np.intersect1d(self._rows(before), result.indices))
         update = replace(self.update, kept=kept, dropped=len(before) - kept, added=len(result.indices) - kept)
+        update = replace(update, new_score=new_score, scored_rows=scored_rows)
         return replace(self.with_frontier(result), update=update)
 
     def has_same_features(self, X: Matrix, fresh: Scaler) -> bool:

@@ -5,17 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
+from memetic.data.evidence import standard_error
 from memetic.data.types import Array
 from memetic.problem.losses import Loss
 from memetic.problem.metric import Yardstick
 from memetic.problem.problem import Problem, Svm
 from memetic.problem.reference import Reference
-from memetic.svm.scores import macro_auc
+from memetic.svm.scores import auc_lag, class_mean, placements
 
 DEFAULT_TOLERANCE, ERROR_SHARE = 0.005, 0.25
 CLEAR_SHARE, NOISE_RANGE = 0.3, (0.02, 0.4)
-AUC_SPREAD = 0.12  # of the difference in one row's rank under two like SVMs
 AUC_WEIGHT = 0.3
+OVERLOOKED_SHARE = 0.25
+OPTIMISM = 2.0  # a search keeps the luckiest of many subsets, whose gap is wider by up to this
 SEEN_ROWS = 10_000
 # The full SVM is not always right, so the gap is about this share of the regret, give or take that one.
 REGRET_SHARE, REGRET_SPREAD = 0.5, 0.3
@@ -27,6 +29,12 @@ class Verdict:
     bound: float  # the unlucky one, or that in AUC if it is protected and worse
     accuracy: float  # or R², or the user's metric
     auc: float | None
+    lag: float = 0.0  # in AUC, behind a `Ranker`
+
+    @property
+    def error(self) -> float:
+        """What a search minimizes. Only the bound is promised."""
+        return self.bound + AUC_WEIGHT * self.lag
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +80,21 @@ class Judge:
         share = float(errors.mean())
         return share if NOISE_RANGE[0] + 2 * errors.std() / len(errors) ** 0.5 < share < NOISE_RANGE[1] else 0.0
 
+    @property
+    def overlooks_a_class(self) -> bool:
+        """Whether the full SVM misses much of some class, and far more than of all rows."""
+        problem = self._problem
+        if problem.n_classes == 1 or not len(problem.validation):
+            return False
+        labels, errors = problem.labels[self._rows], problem.loss.errors(self.full_margins)
+        return bool(
+            (np.bincount(labels, errors) > max(OVERLOOKED_SHARE, 2 * errors.mean()) * np.bincount(labels)).any()
+        )
+
+    def auc_lag(self, margins: Array) -> tuple[float, float]:
+        """Of these margins of the judging rows, behind the full SVM's; and its standard error."""
+        return self._auc_lag(self._placements(margins))
+
     def __call__(self, svm: Svm) -> Verdict:
         problem, rows, full = self._problem, self._rows, self.full_margins
         loss, weights = problem.loss, problem.weights[rows] / problem.weights[rows].mean()
@@ -79,34 +102,42 @@ class Judge:
         accuracy = 1 - float(np.mean(weights * loss.errors(margins)))
         accuracy = self.yardstick.score(margins) if self.yardstick else accuracy
         if svm is self.reference.svm:
-            return Verdict(0.0, 0.0, accuracy, self._full_auc)
-        auc, excess = macro_auc(margins, problem.labels[rows], weights), loss.errors(margins) - loss.errors(full)
+            return Verdict(0.0, 0.0, accuracy, self._auc(self._full_placements))
+        excess, ranks = loss.errors(margins) - loss.errors(full), self._placements(margins)
         # The unseen rows may have been lucky: one more of them might have differed, and the seen rows show more.
         unlucky = 1 / len(rows) if len(problem.validation) else 1.0
-        regret = float(np.mean(weights * self._loss.regrets(margins, full))) + unlucky / 2
-        regret = max(regret, self._seen_regret(svm, self.reference))
+        regret = float(np.mean(weights * self._loss.regrets(margins, self.reference.graded(full, rows))))
+        regret = max(regret + unlucky / 2, self._seen_regret(svm, self.reference))
         noise = standard_error(weights * excess, problem.units[rows]) ** 2 + 4 * unlucky**2
+        noise += regret**2 / self._n_units  # a few groups may agree by chance, while others differ by the whole regret
         trust = 1 / (1 + noise / (REGRET_SPREAD * regret) ** 2)
         seen = self.yardstick.behind(accuracy) if self.yardstick else float(np.mean(weights * excess))
         gap = trust * seen + (1 - trust) * REGRET_SHARE * regret * self._rate
-        bound = max(gap, loss.optimism * gap) + (trust * noise) ** 0.5 * self._rate
-        if auc is not None and self._full_auc is not None and (self.protects_auc or self.ranks_by_auc):
-            behind = self._full_auc - auc
+        bound = max(gap, OPTIMISM * gap) + (1 - trust) ** 0.5 * REGRET_SPREAD * regret * self._rate
+        if ranks is not None and (self.protects_auc or self.ranks_by_auc):
+            behind, error = self._auc_lag(ranks)
             if self.ranks_by_auc:
                 bound = behind
             else:
-                bound = bound + AUC_WEIGHT * behind if self.seeks_best else max(bound, behind - self._auc_noise)
+                # A ranker is the surer bar. The full SVM's AUC is then mostly luck, and only a clear lag counts.
+                unlucky_lag = behind - error if self.reference.ranker else behind + error
+                bound = bound + AUC_WEIGHT * behind if self.seeks_best else max(bound, unlucky_lag)
         bound += not svm.machine.converged  # a stock solver might hang on it
-        return Verdict(float(gap), float(bound), accuracy, auc)
+        lag = max(0.0, ranker.lead(problem, svm)) if (ranker := self.reference.ranker) else 0.0
+        return Verdict(float(gap), float(bound), accuracy, self._auc(ranks), lag)
 
-    @property
+    @cached_property
     def least_bound(self) -> float:
         """That of a subset which agrees with the full SVM on every row: the unseen rows can vouch for no less."""
         return self(replace(self.reference.svm)).bound
 
-    def drift(self, judged: Svm, grown: Svm, whole: Reference) -> float:
-        """How much a subset's gap has likely widened, now that it and the full SVM have learned from more rows."""
-        return REGRET_SHARE * self._rate * (self._seen_regret(grown, whole) - self._seen_regret(judged, self.reference))
+    def again(self, verdict: Verdict, judged: Svm, grown: Svm, whole: Reference) -> Verdict:
+        """For a subset that has followed the full SVM to more rows. None is unseen by now, so the regret must tell."""
+        drift = (
+            REGRET_SHARE * self._rate * (self._seen_regret(grown, whole) - self._seen_regret(judged, self.reference))
+        )
+        bound = max(verdict.bound + OPTIMISM * drift, min(verdict.bound, self.least_bound))
+        return replace(verdict, gap=verdict.gap + drift, bound=bound)
 
     @property
     def _problem(self) -> Problem:
@@ -121,35 +152,37 @@ class Judge:
         return self._problem.judging
 
     @cached_property
+    def _n_units(self) -> int:
+        return len(np.unique(self._problem.units[self._rows]))
+
+    @cached_property
     def _loss(self) -> Loss:
         return self._problem.loss.calibrated(self.full_margins, self._problem.weights[self._rows])
 
     @cached_property
-    def _full_auc(self) -> float | None:
-        return macro_auc(self.full_margins, self._problem.labels[self._rows], self._problem.weights[self._rows])
+    def _full_placements(self) -> Array | None:
+        return self._placements(self.full_margins)
 
-    @cached_property
-    def _auc_noise(self) -> float:
-        """About the standard error of a difference in AUC, which the smallest classes decide."""
-        counts = np.bincount(self._problem.labels[self._rows])
-        return AUC_SPREAD * float(np.sqrt(np.sum(1 / counts[counts > 0]))) * 2 / np.count_nonzero(counts)
+    def _auc_lag(self, ranks: Array | None) -> tuple[float, float]:
+        if ranks is None or self._full_placements is None:
+            return 0.0, 0.0
+        problem, rows = self._problem, self._rows
+        units = problem.units[rows] if self._n_units > 1 else rows  # a single group shows no spread
+        return auc_lag(ranks, self._full_placements, problem.labels[rows], problem.weights[rows], units)
+
+    def _placements(self, margins: Array) -> Array | None:
+        labels = self._problem.labels[self._rows]
+        return placements(margins, labels, self._problem.weights[self._rows]) if np.ptp(labels) else None
+
+    def _auc(self, ranks: Array | None) -> float | None:
+        labels, weights = self._problem.labels[self._rows], self._problem.weights[self._rows]
+        return None if ranks is None else class_mean(ranks, labels, weights)
 
     def _seen_regret(self, svm: Svm, reference: Reference) -> float:
         if not len(self._problem.validation):  # the seen rows were the ones judged
             return 0.0
         problem = reference.problem
         seen = slice(None, None, 1 + len(problem.rows) // SEEN_ROWS)
-        regrets = self._loss.regrets(problem.margins(svm, problem.rows[seen]), reference.margins[seen])
-        return float(np.average(regrets, weights=problem.weights[problem.rows[seen]]))
-
-
-def is_clearly_lower(risks: Array, others: Array, units: Array, errors: float = 1.0) -> bool:
-    """Whether `risks` are lower on average than the same rows' `others`, by more than that many standard errors."""
-    gains = others - risks
-    return bool(len(gains) and gains.mean() > errors * standard_error(gains, units))
-
-
-def standard_error(values: Array, units: Array) -> float:
-    """Of the mean. The rows of one unit count as one piece of evidence."""
-    sums = np.bincount(np.unique(units, return_inverse=True)[1], values - values.mean())
-    return float(np.sqrt(sums @ sums) / len(values))
+        rows, full = problem.rows[seen], reference.margins[seen]
+        regrets = self._loss.regrets(problem.margins(svm, rows), self.reference.graded(full, rows))
+        return float(np.average(regrets, weights=problem.weights[rows]))

@@ -6,7 +6,7 @@ of each rival class, or the margin itself. Aims of zero are the targets as given
 """
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -41,7 +41,6 @@ class Logistic:
 
     n_classes: int
     sharpness: float = 2.0
-    optimism: ClassVar[float] = 2.0  # a search keeps the luckiest of many subsets, whose gap is wider by up to this
 
     def founders(self, full_margins: Array, settings: Settings) -> list[Founder]:
         """Sure rows are separable, and a wider kernel with a hard margin draws their border with few of them."""
@@ -138,7 +137,6 @@ class Squared:
     """Targets have unit variance, so the mean error is 1 - R²."""
 
     n_classes: int = 1
-    optimism: ClassVar[float] = 1.6  # a smooth error leaves less to luck than a count does
 
     def founders(self, full_margins: Array, settings: Settings) -> list[Founder]:
         """Values need about the full SVR's kernel. A tube that holds the sure rows' noise spends no rows on it."""

@@ -39,6 +39,7 @@ def select_model(
     problem: Problem,
     scalings: Sequence[ScaledRows],
     folds: Sequence[tuple[Array, Array]],
+    n_judging: int,
     given: Settings,
     freedom: Freedom,
     is_over: Callable[[], bool],
@@ -47,15 +48,16 @@ def select_model(
 ) -> tuple[ScaledRows, Settings]:
     """The best of `scalings`, of which the problem has the first, and settings for all its rows.
 
-    Each departure from the plainest model must be clearly better on the first fold, which nothing is learned from.
-    Weights are learned only until it `is_late`, since they are lost if no time is left to try them.
+    Each departure from the plainest model must be clearly better on the first `n_judging` folds. Feature weights must
+    be so on the very first, which they are not learned from. They are learned only until it `is_late`, since they are
+    lost if no time is left to try them.
     """
     start = starting_settings(problem, given, freedom, rng)
     if not folds or is_over() or not (any(vars(freedom).values()) or len(scalings) > 1):
         return problem.data, start
     masks = [(np.isin(problem.rows, train), np.isin(problem.rows, test)) for train, test in folds]
     patches, settings = survey(problem, start, rng), start
-    splits, coarse = _splits(patches, masks[:1], None, rng), replace(freedom, C=False)
+    splits, coarse = _splits(patches, masks[:n_judging], None, rng), replace(freedom, C=False)
     trial = trial_on(problem, splits, is_over)
 
     def challenge(data: ScaledRows, own: Settings) -> None:
@@ -85,7 +87,7 @@ def select_model(
     patches = replace(patches, problem=problem)
     # Many weights fit the rows that they were learned from, which then flatter a narrow kernel.
     is_tainted = settings.feature_weights is not None and ROWS_PER_WEIGHT * problem.data.n_columns > len(problem.rows)
-    splits = _splits(patches, masks[:1] if is_tainted else masks, settings.feature_weights, rng)
+    splits = _splits(patches, masks[:n_judging] if is_tainted else masks, settings.feature_weights, rng)
     trial = trial_on(problem, splits, is_over)
     settings = tune(trial, settings, freedom)
     # The linear kernel is the plainer, but with few columns a curved border may only show on more rows than a patch's.

@@ -7,15 +7,38 @@ from functools import cached_property
 import numpy as np
 
 from memetic.data.types import Array
+from memetic.problem.losses import AIM_SHARPNESS
 from memetic.problem.problem import Problem, Svm
+from memetic.svm.scores import auc_lag, placements
 from memetic.svm.settings import Settings
 from memetic.svm.solver import Effort
 
 FIRST_ROWS, GROWTH = 2000, 4
 STAND_IN_ROWS, WORTHY_GAIN = 100_000, 0.01  # past these rows, the last growth must have cut the error by that much
 EFFORT = Effort(tolerance=0.1)  # a closer solve changes few predictions
+LEAST_GRADE = 0.4  # the margin of a row on which the ranker contradicts the full SVM
 COARSE_ROWS = 10_000  # with fewer, a closer solve is cheap, and each support vector that it finds counts
 SCORED_ROWS = 8192  # between looks at the clock
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    """What a small SVM with balanced classes makes of the rows."""
+
+    rows: Array  # a sample, with all rows of a rare class
+    margins: Array  # of those, each from an SVM that had not seen it
+    log_odds: Array  # of each row: for its own class against each other, at their true shares
+    is_clearly_ahead: bool  # of the full SVM, in AUC
+
+    def lead(self, problem: Problem, svm: Svm) -> float:
+        """In AUC, over an SVM that is unlucky, on those of the sample's rows that are not the SVM's own."""
+        is_unseen = ~np.isin(self.rows, svm.rows)
+        rows = self.rows[is_unseen]
+        if len(np.unique(labels := problem.labels[rows])) < 2:
+            return 0.0
+        both, weights = (problem.margins(svm, rows), self.margins[is_unseen]), problem.weights[rows]
+        theirs, own = (placements(margins, labels, weights) for margins in both)
+        return sum(auc_lag(theirs, own, labels, weights, rows))
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +49,24 @@ class Reference:
     svm: Svm
     margins: Array  # of the problem's rows
     label_noise: float = 0.0  # the share of labels that are wrong at random
+    ranker: Ranker | None = None
+
+    @cached_property
+    def taught(self) -> Array:
+        """The margins that a subset aims at."""
+        return self.graded(self.margins, self.problem.rows)
+
+    def graded(self, margins: Array, rows: Array) -> Array:
+        """The full SVM's `margins` of some rows. Where they lie flat, they keep their side in the ranker's order."""
+        if self.ranker is None:
+            return margins
+        sides, share = np.sign(margins), np.minimum(1, margins**2)
+        further = np.maximum(0, sides * self.ranker.log_odds[rows]) / AIM_SHARPNESS
+        return np.asarray((1 - share) * margins + share * sides * (LEAST_GRADE + further))
 
     @cached_property
     def sureness(self) -> Array:
-        return self.problem.loss.sureness(self.margins)
+        return self.problem.loss.sureness(self.taught)
 
     def are_sure(self, bar: float) -> Array:
         """Marks the problem's rows whose sureness is over `bar`, and in any case each class's surest fifth."""

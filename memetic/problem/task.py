@@ -15,7 +15,8 @@ from memetic.problem.losses import Logistic, Loss, Squared
 from memetic.problem.metric import Metric, MetricLike, resolve_metric
 from memetic.svm.calibration import Calibration, calibrate
 from memetic.svm.kernel import Kernel
-from memetic.svm.machine import Machine
+from memetic.svm.label_noise import LabelNoise, estimate_noise
+from memetic.svm.machine import Machine, rival_in
 from memetic.svm.model import Model
 from memetic.svm.packed.expansion import pair_places
 from memetic.svm.scores import RegressionScores, Scores, score, score_regression
@@ -24,6 +25,7 @@ from memetic.svm.settings import Settings
 TARGET_STRATA = 10
 START_EPSILON = 0.1  # of the target's deviation
 WILD_SPREAD = 3.0  # of a wrong target, in deviations of the targets
+WRONG_TARGETS = 0.01
 KEPT_PREDICTIONS = 1500
 
 
@@ -43,6 +45,7 @@ class Task(ABC):
     class_weight: Array | None = None  # the factor on C of each class
     origin: float = 0.0
     unit: float = 1.0
+    is_never_negative: bool = True  # until a regression's target shows otherwise
 
     name: ClassVar[str]
     svm_name: ClassVar[str]  # the key of its settings in a stored result
@@ -96,6 +99,14 @@ class Task(ABC):
         """Of each row, such that their weighted mean is 1 less the usual score."""
 
     @abstractmethod
+    def constant(self, training: Rows, labels: Array) -> Answers:
+        """What the best guess without features makes of rows with these `Rows.labels`."""
+
+    def spread(self, y: Array, weights: Array) -> float:
+        """What the search's mean error on rows with these targets is a share of, in the usual score."""
+        return 1.0
+
+    @abstractmethod
     def calibration(self, margins: Array, truth: Array, weights: Array) -> Calibration:
         """From the search's margins of rows that the SVM was not trained on."""
 
@@ -104,8 +115,12 @@ class Task(ABC):
         return None
 
     @abstractmethod
-    def doubts(self, answers: Answers, truth: Array, calibration: Calibration) -> tuple[Array, Array]:
-        """Marks the rows whose targets a model doubts; and for those, how much likelier a wrong target makes them."""
+    def label_noise(self, answers: Answers, truth: Array, calibration: Calibration) -> LabelNoise:
+        """From what a model makes of a sample of the rows."""
+
+    @abstractmethod
+    def doubts(self, answers: Answers, truth: Array, noise: LabelNoise) -> Array:
+        """The odds that each row's target is wrong; zero where the model agrees with it."""
 
     @abstractmethod
     def deciding_pairs(self, lower: Array, higher: Array) -> tuple[Array, int]:
@@ -142,13 +157,20 @@ class Classification(Task):
     def errors(self, predicted: Array, truth: Array, weights: Array) -> Array:
         return (predicted != truth).astype(np.float64)
 
+    def constant(self, training: Rows, labels: Array) -> Answers:
+        commonest = np.bincount(training.labels[training.active], training.mass[training.active]).argmax()
+        rivals = rival_in(np.arange(len(self.classes) - 1), labels[:, None])
+        margins = (labels[:, None] == commonest).astype(np.float32) - (rivals == commonest)
+        return Answers(margins, np.full(len(labels), commonest))
+
     def calibration(self, margins: Array, truth: Array, weights: Array) -> Calibration:
         return calibrate(margins, truth, weights)
 
-    def doubts(self, answers: Answers, truth: Array, calibration: Calibration) -> tuple[Array, Array]:
-        doubted, sharpness = answers.predicted != truth, max(calibration.sharpness, 2.0)
-        against = np.exp(np.clip(-sharpness * answers.margins[doubted], -30, 30))
-        return doubted, (1 + against.sum(axis=1)) / against.shape[1]
+    def label_noise(self, answers: Answers, truth: Array, calibration: Calibration) -> LabelNoise:
+        return estimate_noise(answers.margins, truth, calibration)
+
+    def doubts(self, answers: Answers, truth: Array, noise: LabelNoise) -> Array:
+        return noise.odds_of_wrong(answers.margins, truth) * (answers.predicted != truth)
 
     def deciding_pairs(self, lower: Array, higher: Array) -> tuple[Array, int]:
         return pair_places(len(self.classes))[lower, higher], -1
@@ -172,7 +194,10 @@ class Regression(Task):
 
     def in_units_of(self, rows: Rows) -> Self:
         targets = rows.truth[rows.active]
-        return replace(self, origin=float(np.median(targets)), unit=float(targets.std()) or 1.0)
+        origin, unit = float(np.median(targets)), float(targets.std()) or 1.0
+        return replace(
+            self, origin=origin, unit=unit, is_never_negative=self.is_never_negative and bool(targets.min() >= 0)
+        )
 
     def standardized(self, truth: Array) -> Array:
         return (truth - self.origin) / self.unit
@@ -193,20 +218,33 @@ class Regression(Task):
     def errors(self, predicted: Array, truth: Array, weights: Array) -> Array:
         return (predicted - truth) ** 2 / (float(np.cov(truth, aweights=weights, ddof=0)) or self.unit**2)
 
+    def constant(self, training: Rows, labels: Array) -> Answers:
+        mean = np.average(training.truth[training.active], weights=training.mass[training.active])
+        return Answers(np.full((len(labels), 1), mean), np.full(len(labels), mean))
+
+    def spread(self, y: Array, weights: Array) -> float:
+        return float(np.cov(y, aweights=weights, ddof=0)) or 1.0
+
     def calibration(self, margins: Array, truth: Array, weights: Array) -> Calibration:
-        residuals = self.unit * margins[:, 0].astype(np.float64)
-        return Calibration.of_residuals(truth + residuals, residuals, weights)
+        values = truth + self.unit * margins[:, 0].astype(np.float64)
+        return Calibration.of_values(values, truth, weights, self.is_never_negative)
 
     def predictions(self, predicted: Array, truth: Array) -> dict[str, list[float]]:
         step = 1 + (len(truth) - 1) // KEPT_PREDICTIONS
         return {"target": truth[::step].tolist(), "subset": predicted[::step].tolist()}
 
-    def doubts(self, answers: Answers, truth: Array, calibration: Calibration) -> tuple[Array, Array]:
+    def label_noise(self, answers: Answers, truth: Array, calibration: Calibration) -> LabelNoise:
+        """A heavy tail cannot be told from wrong targets, so a share is assumed, and not claimed."""
+        return LabelNoise(calibration, WRONG_TARGETS)
+
+    def doubts(self, answers: Answers, truth: Array, noise: LabelNoise) -> Array:
         """Sound targets miss by a Laplace law, and wrong ones by a far wider one."""
         misses, spread = np.abs(answers.predicted - truth), WILD_SPREAD * self.unit
-        doubted = misses > calibration.half_widths(answers.predicted, 0.95)
-        usual = calibration.half_widths(answers.predicted[doubted], 0.9) / np.log(10) + 1e-12 * spread
-        return doubted, usual / np.maximum(spread, usual) * np.exp(np.minimum(misses[doubted] / usual, 600))
+        unbounded = replace(noise.calibration, stops_at_zero=False)
+        reach = np.abs(unbounded.bounds(answers.predicted, 0.9) - answers.predicted[:, None]).max(axis=1)
+        usual = reach / np.log(10) + 1e-12 * spread
+        odds = noise.share / (1 - noise.share) * usual / np.maximum(spread, usual)
+        return np.asarray(odds * np.exp(np.minimum(misses / usual, 600)))
 
     def deciding_pairs(self, lower: Array, higher: Array) -> tuple[Array, int]:
         return np.zeros(len(lower), np.intp), 1

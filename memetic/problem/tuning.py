@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
+from memetic.data.evidence import is_clearly_lower
+from memetic.data.splitter import FEW_UNITS
 from memetic.data.types import Array
-from memetic.problem.judge import is_clearly_lower
 from memetic.problem.problem import Problem
 from memetic.svm import cores
 from memetic.svm.settings import Settings
@@ -47,6 +48,10 @@ class Trial:
     units: Array | None = None  # of evidence, that those belong to; without any, a gain need not be clear
     is_over: Callable[[], bool] = bool
     _known: dict[tuple[object, ...], Array] = field(default_factory=dict)
+
+    @cached_property
+    def has_few_units(self) -> bool:
+        return self.units is not None and len(np.unique(self.units)) < FEW_UNITS
 
     def prefers(self, risks: Array, others: Array, errors: float = 1.0) -> bool:
         if self.units is None:
@@ -110,11 +115,13 @@ def tune(trial: Trial, start: Settings, freedom: Freedom) -> Settings:
             ):
                 break
             seen.append(at := freedom.move(at, C, gamma))
-            if trial.prefers(trial.risks(at), trial.risks(best), errors=float(gamma == 1)):
+            if trial.prefers(trial.risks(at), trial.risks(best), errors=float(gamma == 1 or trial.has_few_units)):
                 best, failures = at, 0
             elif gamma <= 1 or at.kernel.name != "rbf" or trial.prefers(trial.risks(best), trial.risks(at)):
                 break
         failures = min(failures + 1, len(STEPS))
+    if trial.has_few_units:  # they beat nothing clearly, so the widest kernel would win
+        return best
     near = (one for one in seen if trial.risks(one).mean() <= MOST_EXCESS * trial.risks(best).mean())
     as_good = [best, *(one for one in near if not trial.prefers(trial.risks(best), trial.risks(one)))]
     return min(as_good, key=lambda one: (round(math.log2(one.kernel.gamma), 1), trial.risks(one).mean()))

@@ -50,7 +50,9 @@ def comparison_page(
         cards.append(tag("h2", heading, class_="wide part"))
         cards += selection_cards(example.selection, X, y, feature_names, places, spell)
     advice = " ".join(wording.advice(comparison))
-    return document("Comparison", title, wording.standing(comparison), wording.remarks(comparison), cards, advice)
+    return document(
+        "Comparison", title, wording.standing(comparison), wording.remarks(comparison), cards, [advice] * bool(advice)
+    )
 
 
 def _tests(comparison: Comparison) -> list[Element]:

@@ -33,7 +33,7 @@ def card(title: str, content: Element | None, caption: str, wide: bool = False) 
 
 
 def document(
-    kind: str, title: str, verdict: str, remarks: Sequence[str], cards: Iterable[Element], warning: str = ""
+    kind: str, title: str, verdict: str, remarks: Sequence[str], cards: Iterable[Element], warnings: Sequence[str] = ()
 ) -> str:
     """A whole page that needs no other file. It is ASCII, so any encoding can write it."""
     head = tag(
@@ -48,7 +48,7 @@ def document(
     header = tag(
         "header",
         tag("p", f"{kind} · ", tag("b", title), class_="source"),
-        tag("p", warning, class_="warning") if warning else None,
+        *(tag("p", warning, class_="warning") for warning in warnings),
         tag("h1", verdict),
         *(tag("p", remark) for remark in remarks),
     )

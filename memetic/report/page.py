@@ -18,7 +18,6 @@ from memetic.report.verdict import (
     evidence,
     remarks,
     score_table,
-    shortfalls,
     verdict,
 )
 from memetic.selection import Selection
@@ -45,7 +44,7 @@ def selection_page(
     if notes := [*column_notes(selection, feature_names), *selection.notices]:
         cards.append(card("Notes", tag("ul", *(tag("li", note) for note in notes), class_="notes"), "", wide=True))
     lines = [*evidence(selection), *remarks(selection, spell)]
-    return document("Subset selection", title, verdict(selection), lines, cards, " ".join(shortfalls(selection)))
+    return document("Subset selection", title, verdict(selection), lines, cards, selection.warnings)
 
 
 def selection_cards(

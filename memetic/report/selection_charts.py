@@ -85,11 +85,12 @@ def residuals_chart(selection: Selection) -> Chart | None:
         return None
     targets, values = (np.array(report.predictions[name]) for name in ("target", "subset"))
     along = np.linspace(values.min(), values.max(), 100)
-    reach = selection.model.calibration.half_widths(along, 0.9)
+    calibration = selection.model.calibration
+    reach, coverage = calibration.bounds(along, 0.9).T - along, min(0.9, calibration.most_coverage)
     layers = [
         _unseen_dots(points(values, targets - values)),
         Line(points(along[[0, -1]], [0, 0]), INK, width=1, dashed=True),
-        Line(joined([points(along, bound) for bound in (-reach, reach)]), ORANGE, "90% interval", width=1.5),
+        Line(joined([points(along, bound) for bound in reach]), ORANGE, f"{coverage:.0%} interval", width=1.5),
     ]
     caption = "The same rows, with the model's interval. A cloud that bends away from zero shows a bias."
     return Chart("Residuals", caption, Axis("predicted value"), Axis("true less predicted"), layers)

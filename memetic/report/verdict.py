@@ -1,73 +1,56 @@
 """What a selection achieved, in the words that the summary and the page share."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
+from memetic.assess.warnings import CUTS, allowed_gap, constant_name, points, protected_gaps, rounded_up, shortfalls
 from memetic.data.labels import counted
-from memetic.problem.judge import DEFAULT_TOLERANCE
 from memetic.problem.metric import OWN_METRICS
-from memetic.result import FrontierPoint, Report
+from memetic.result import Gap, Report
 from memetic.selection import Selection
 from memetic.svm.model_file import KERNEL_SETTINGS
 
 Spell = Callable[[Any], str]
 
 NAMED_CLASSES = 5
-FEW_ROWS = 2000  # too few to see half a point
-WIDEST_TOLERANCE = 10  # that is worth advising
-CUTS = {"time limit": ("The time limit", "More time"), "interrupted": ("The interruption", "--resume")}
 SPLITS = {"random": "split at random", "group": "split by whole groups", "time": "split by time"}
-ADJUSTMENTS = {"refit": "model (refitted on all rows)", "threshold": "model (threshold moved)"}
+ADJUSTMENTS = {"refit": ", refitted on all rows", "threshold": ", with its threshold moved"}
 SCORE_NAMES = {"auc": "AUC", "accuracy": "accuracy", "balanced": "balanced", "r2": "R²", "rmse": "RMSE", "mae": "MAE"}
 
 
 def verdict(selection: Selection) -> str:
-    """The subset against the full SVM, in one sentence."""
-    size, report = counted(len(selection.indices), "row"), selection.report
-    rows_are = f"{size} {'is' if len(selection.indices) == 1 else 'are'}"
+    """The subset against the full SVM, in one sentence that claims only what the intervals show."""
+    report, size = selection.report, counted(len(selection.indices), "row")
+    if report and not report.beats_constant:
+        return f"The model of these {size} is not shown to be of use."
     if selection.chosen_point.full == "exact":
         return f"These {size} are the full SVM's own support vectors."
     if report is None or report.full is None or report.gap is None:
         return f"The search chose {size}, but there is no score on unseen rows against the full SVM."
-    owner = "the full SVM" if report.full.exact else "a stand-in SVM"
-    full = f"{owner}'s {counted(report.full.support_vectors, 'support vector')}"
-    gap, tolerance = round(report.gap.points, 2), selection.tolerance
-    if gap <= 0:
-        return f"{rows_are} {f'{_points(-gap)} ahead of' if gap else 'level with'} {full}."
-    if gap <= _allowed(selection):
-        return f"{rows_are} within {_points(_rounded_up(gap))} of {full}."
-    excess = "" if tolerance is None else f", more than the tolerance of {_points(tolerance)}"
-    return f"{rows_are} {_points(gap)} behind {full}{excess}."
+    sizes, allowed, gaps = _sizes(selection, report), allowed_gap(selection), protected_gaps(selection)
+    full = "the full SVM" if report.full.exact else "a stand-in SVM"
+    rivals = f"{full}'s {counted(sizes['full'], 'support vector')}"
+    subject = f"{counted(sizes['subset'], 'row')} {'is' if sizes['subset'] == 1 else 'are'}"
+    if report.source == "cross-validation":
+        subject, rivals = "In cross-validation, the chosen rows are", full
+    elif _is_of_an_earlier_model(selection, report):
+        subject = f"Before the latest rows were learned from, {subject.replace(' is', ' was').replace(' are', ' were')}"
+    if 0 <= max(gap.high for gap in gaps) <= allowed:
+        return f"{subject} within {points(min(allowed, rounded_up(max(gap.high for gap in gaps) or 0.1)))} of {rivals}."
+    sentence = f"{subject} {' '.join(_standing(gaps[0], allowed))} {rivals}"
+    sentence += "".join(f" in {measure(selection)}, and {_standing(gap, allowed)[0]} in AUC" for gap in gaps[1:])
+    is_over = selection.tolerance is not None and any(gap.points > allowed for gap in gaps)
+    return sentence + f"; the tolerance is {points(allowed)}" * is_over + "."
 
 
-def shortfalls(selection: Selection) -> list[str]:
-    """To be told first: why the result is not a few rows within the tolerance, and what would help."""
-    chosen, cut = selection.chosen_point, CUTS.get(selection.stop_reason)
-    gap = selection.report.gap if selection.report else None
-    allowed = _allowed(selection)
-    if selection.stop_reason == "taken from the frontier" or chosen.bound is None:
-        return []
-    if selection.options.get("epsilon") and selection.frontier[-1].full and len(selection.frontier[-1].indices) < 2:
-        tube = f"A tube of epsilon {selection.options['epsilon']:g} holds all targets, so the SVR is a constant."
-        return [tube, "Give -p in the target's units, well under their range, or leave it out."]
-    if chosen.full:
-        return _no_gain(selection, chosen)
-    # Under a ceiling alone no tolerance was asked for, so only a gap that unseen rows bear out is worth a warning.
-    if chosen.bound > allowed and (selection.tolerance is not None or (gap and gap.points > allowed)):
-        caps = {"row": selection.options["max_size"], "byte": selection.options.get("max_bytes")}
-        cap = " and ".join(counted(n, unit) for unit, n in caps.items() if n) or counted(len(chosen.indices), "row")
-        cause = cut[0] if cut else f"The ceiling of {cap}"
-        sizes = [len(p.indices) for p in selection.frontier if p.bound is not None and p.bound <= allowed]
-        helps = [f"{cut[1]} would help."] if cut else []
-        helps += [f"The frontier gets there with {counted(size, 'row')}: try --max-size {size}." for size in sizes[:1]]
-        return [f"{cause} kept the subset from being safely within {_points(allowed)} of the full SVM.", *helps]
-    if cut and selection.frontier[-1].full == "stand-in":
-        return [f"{cut[0]} ended a search that was held to a stand-in for the full SVM.", f"{cut[1]} would help."]
-    if gap and gap.low > allowed and selection.tolerance is not None:
-        lead = "Unseen rows show a clearly wider gap than the search saw."
-        return [lead, "A smaller --tolerance, or a larger size from the frontier, would help."]
-    return []
+def _standing(gap: Gap, allowed: float) -> tuple[str, ...]:
+    """In words, and the preposition that leads on to the rival."""
+    size = points(round(abs(gap.points), 1))
+    if 0 <= gap.high <= allowed:
+        return f"within {points(min(allowed, rounded_up(gap.high or 0.1)))}", "of"
+    if not round(gap.points, 1):
+        return "about level", "with"
+    return (f"about {size} ahead", "of") if gap.points < 0 else (f"about {size} behind",)
 
 
 def evidence(selection: Selection) -> list[str]:
@@ -75,9 +58,21 @@ def evidence(selection: Selection) -> list[str]:
     report, lines = selection.report, []
     if report is None:
         return []
-    if gap := report.gap:
-        interval = f"95% interval {_lead(gap.high)} to {_lead(gap.low)}"
-        lines.append(f"Subset minus full SVM: {_lead(gap.points)} points of {measure(selection)} ({interval}).")
+    if report.beats_constant and report.gap:
+        in_auc = f"; in AUC, the subset's is {_lead(report.auc_gap)}" if report.auc_gap else ""
+        lines.append(f"A lead is in points of {measure(selection)}, with its 95% interval{in_auc}.")
+    if report.source == "cross-validation":
+        lines.append("Each fold repeats the whole selection on fewer rows; the sizes are means over the folds.")
+    elif _is_of_an_earlier_model(selection, report):
+        lines.append("The sizes and scores are those before the latest rows were learned from.")
+    if wild := report.wild:
+        left_out = counted(int(wild["n_rows"]), "row")
+        lines.append(
+            f"These scores lack {left_out} with extreme targets; with them, the model's R² is {wild['r2']:.4f}."
+        )
+    if (update := selection.update) and update.new_score is not None:
+        score = f"an {selection.task.score_name} of {update.new_score:.4f}"
+        lines.append(f"On the {counted(update.scored_rows, 'new row')} among these, the new model has {score}.")
     if report.full and not report.full.exact:
         way = "all are too many to hold" if selection.working_rows else "--verify trains the full SVM"
         lines.append(f"The stand-in was trained on a sample of the rows; {way}.")
@@ -98,7 +93,8 @@ def remarks(selection: Selection, spell: Spell) -> list[str]:
     if selection.stop_reason in CUTS and not shortfalls(selection):
         lines.append(f"The search was cut short ({selection.stop_reason}); a whole run may do better.")
     if selection.label_noise:
-        lines.append(f"About {selection.label_noise:.0%} of the labels look wrong; suspects.csv ranks the rows.")
+        share = f"about {selection.label_noise:.0%} of the labels"
+        lines.append(f"Even where the model is surest, {share} disagree with it, as if wrong; see suspects.csv.")
     return lines
 
 
@@ -130,22 +126,26 @@ def describe_settings(selection: Selection) -> str:
     names = ["C", *KERNEL_SETTINGS[params["kernel"]], *["epsilon"] * ("epsilon" in params)]
     settings = ", ".join(f"{name} {params[name]:.4g}" for name in names)
     weighted = "" if selection.feature_weights is None else ", learned feature weights"
-    return f"{params['kernel']} kernel, {settings}{weighted}; {counted(selection.model.n_support, 'support vector')}"
+    model = f"{counted(selection.model.n_support, 'support vector')}{ADJUSTMENTS.get(selection.adjustment or '', '')}"
+    return f"{params['kernel']} kernel, {settings}{weighted}; the model has {model}"
 
 
 def score_table(selection: Selection, report: Report) -> list[list[str]]:
-    """A header, and a row for each SVM."""
-    titles = {"subset": "stock SVM on the subset"}
+    """A header, and a row for each predictor."""
+    titles = {"model": "model (predict and export use it)", "subset": "stock SVM on the subset"}
     if report.full:
         titles["full"] = "full SVM" if report.full.exact else "stand-in for the full SVM"
-    if selection.adjustment:
-        titles["model"] = ADJUSTMENTS[selection.adjustment]
-    titles["random"] = "random subset, same size"
-    fields = [field for field in SCORE_NAMES if hasattr(report.subset, field)]
-    rows = [["", *(SCORE_NAMES[field] for field in fields), *[measure(selection)] * bool(report.metric)]]
+    titles |= {"random": "random rows"} | (
+        {"constant": f"always {constant_name(selection)}"} if report.constant else {}
+    )
+    fields, sizes = [field for field in SCORE_NAMES if hasattr(report.subset, field)], _sizes(selection, report)
+    gaps = {"model": report.model_gap, "subset": report.gap} if report.gap and report.beats_constant else {}
+    header = ["", "size", *(SCORE_NAMES[field] for field in fields), *[measure(selection)] * bool(report.metric)]
+    rows = [header + ["lead over the full SVM"] * bool(gaps)]
     for name, title in titles.items():
-        own = [f"{report.metric[name]:#.4g}"] if report.metric else []
-        rows.append([title, *(_figure(getattr(report, name), field) for field in fields), *own])
+        cells = [f"{sizes[name]:,}" if name in sizes else "", *(_figure(getattr(report, name), one) for one in fields)]
+        cells += [f"{report.metric[name]:#.4g}" if name in report.metric else ""] if report.metric else []
+        rows.append([title, *cells, *[_lead(gaps.get(name))] * bool(gaps)])
     return rows
 
 
@@ -156,25 +156,14 @@ def measure(selection: Selection) -> str:
     return "balanced accuracy" if selection.options["metric"] == "balanced" else selection.task.score_name
 
 
-def _no_gain(selection: Selection, chosen: FrontierPoint) -> list[str]:
-    result = f"the result is the {'full SVM' if chosen.full == 'exact' else 'stand-in SVM'}'s support vectors"
-    if cut := CUTS.get(selection.stop_reason):
-        return [f"{cut[0]} came before a smaller subset was good enough: {result}.", f"{cut[1]} would help."]
-    if selection.tolerance is None:
-        return [f"The ceiling leaves room for all that the full SVM needs: {result}.", "A --tolerance asks for fewer."]
-    lines = [f"Selection gains nothing here: {result}."]
-    if selection.class_counts.sum() < FEW_ROWS:
-        lines.append(f"There may be too few rows to show that fewer stay within {_points(selection.tolerance)}.")
-    smaller = [(point.bound, len(point.indices)) for point in selection.frontier[:-1] if point.bound is not None]
-    if smaller:
-        bound, size = min(smaller)
-        looser = f"--tolerance {_rounded_up(bound):g} or " * (bound <= WIDEST_TOLERANCE)
-        lines.append(f"For fewer rows at some risk, try {looser}--max-size {size}.")
-    return lines
+def _sizes(selection: Selection, report: Report) -> dict[str, int]:
+    """Of what was scored. An older report does not say."""
+    own = {"model": selection.model.n_support, "subset": len(selection.indices), "random": len(selection.indices)}
+    return report.sizes or own | ({"full": report.full.support_vectors} if report.full else {})
 
 
-def _allowed(selection: Selection) -> float:
-    return 100 * DEFAULT_TOLERANCE if selection.tolerance is None else selection.tolerance
+def _is_of_an_earlier_model(selection: Selection, report: Report) -> bool:
+    return report.split == "time" and report.source == "held-out rows" and not len(selection.held_out)
 
 
 def _figure(scores: Any, field: str) -> str:
@@ -182,14 +171,5 @@ def _figure(scores: Any, field: str) -> str:
     return "-" if value is None else f"{value:.5g}" if field in ("rmse", "mae") else f"{value:.4f}"
 
 
-def _points(value: float) -> str:
-    text = f"{round(value, 2):g}"
-    return f"{text} point{'s' * (text != '1')}"
-
-
-def _rounded_up(value: float) -> float:
-    return math.ceil(10 * value - 1e-9) / 10
-
-
-def _lead(gap: float) -> str:
-    return f"{-gap:+z.2f}"
+def _lead(gap: Gap | None) -> str:
+    return "" if gap is None else f"{-gap.points:+z.2f} ({-gap.high:+z.2f} to {-gap.low:+z.2f})"

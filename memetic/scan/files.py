@@ -13,14 +13,14 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from memetic.data.counters import find_counters, without_counters
-from memetic.data.dataset import read_dataset
+from memetic.data.counters import find_counters
+from memetic.data.dataset import read_rows
 from memetic.data.errors import InputError, writing_to, writing_to_scratch
-from memetic.data.labels import name_some
 from memetic.data.libsvm import libsvm_blocks
 from memetic.data.roles import Roles
 from memetic.data.rows import Rows
 from memetic.data.schema import Schema
+from memetic.data.source import Source
 from memetic.data.types import Array
 from memetic.scan.file_parts import FilePart
 from memetic.scan.parts import LOOK_ROWS, Excerpt, Work, WorkingSet, excerpt_of
@@ -141,22 +141,14 @@ class Files:
             return f"{self.parts[at].name}: {self.parts[at].locate(excerpts[at].addresses[row - ends[at]])}"
 
         counting = _counting(self.parts[np.argmax(self.sizes)]) if is_sample and not schema else []
-        if first.kind != "libsvm":
-            roles = replace(roles, drop=[*roles.drop, *counting])
+        roles = replace(roles, counters=list(map(str, counting)))
         with writing_to_scratch(), TemporaryDirectory(prefix="memetic-", ignore_cleanup_errors=True) as folder:
-            path = first.join([each.cells for each in excerpts], Path(folder))
-            flags = {name: value for name, value in vars(roles).items() if name != "finds_group"}
-            data = read_dataset(
-                path, **flags, schema=schema, ignore_labels=ignore_labels, origin=origin, keys=first.keys
-            )
-        if counting and first.kind == "libsvm":
-            schema = replace(data.schema, counters=tuple(at - data.schema.index_base for at in counting))
-            data = replace(data, X=without_counters(data.X, schema), schema=schema)
-        left_out = [f"Left out as row numbers: {'index ' * (first.kind == 'libsvm')}{name_some(counting)}."]
+            source = Source(first.join([each.cells for each in excerpts], Path(folder)))
+            data = read_rows(source, roles, schema, False, ignore_labels, origin, first.keys)
         unread = ["Folders such as year=2024 give columns to CSV and Parquet only."] * (
             first.kind in ("libsvm", "arff")
         )
-        return replace(data, notices=data.notices + left_out * bool(counting) + unread * bool(first.piece.constants))
+        return replace(data, notices=data.notices + unread * bool(first.piece.constants))
 
 
 def claim_journals(folder: Path, identity: dict[str, Any]) -> Path:
@@ -194,14 +186,11 @@ def _given(excerpt: Excerpt, blocks: object) -> Excerpt:
 
 
 def _counting(part: FilePart) -> list[Any]:
-    """The names or indices of the columns that count the first rows, and that the user has given no role."""
+    """The names or indices of the columns that count the first rows."""
     if part.kind == "libsvm":
         with part.source() as source:
             return list(find_counters(next(libsvm_blocks(source)).entries))
-    from memetic.data.tables.reading import label_of
     from memetic.scan.table_parts import TextPart, row_numbers
 
     assert isinstance(part, TextPart)
-    table, roles = part.start(LOOK_ROWS)[1], part.roles
-    named = filter(None, [label_of(table, roles), roles.group, roles.time, *roles.drop, *roles.categorical])
-    return sorted(set(row_numbers(table)) - set(map(table.choose, named)))
+    return row_numbers(part.start(LOOK_ROWS)[1])

@@ -20,7 +20,7 @@ from memetic.data.arrays import as_matrix, is_frame, shuffles_in, stack
 from memetic.data.blocks import BLOCK_VALUES, FEWEST_ROWS, Block
 from memetic.data.errors import InputError
 from memetic.data.features import as_rows, later_features
-from memetic.data.labels import as_vector, name_some
+from memetic.data.labels import as_vector
 from memetic.data.quantities import as_targets
 from memetic.data.rows import Rows
 from memetic.data.schema import Schema
@@ -60,9 +60,8 @@ class Partition:
         """Also the columns that count the rows."""
         X = self.columns["X"]
         is_named = is_frame(X) and len(X) and (table := as_table(X.iloc[:LOOK_ROWS])).has_header
-        names = dict(zip(table.columns, X.columns, strict=True)) if is_named else {}
         taken = {name: _take(values, addresses[:, 0]) for name, values in self.columns.items()}
-        return taken, [names[name] for name in row_numbers(table)] if names else []
+        return taken, row_numbers(table) if is_named else []
 
     def _encode(self, rows: Array, y: Array, schema: Schema) -> Block:
         with _placing(f"partition {self.number}, counting from its row {rows[0]}"):
@@ -77,6 +76,7 @@ class Partitions:
             raise InputError("stands_for is for a sample that is in memory, and X is a Dask collection")
         X = _by_rows(arguments["X"])
         self._names = {name: value for name, value in arguments.items() if value is None or isinstance(value, str)}
+        self._names |= {name: arguments[name] for name in ("numeric", "categorical")}
         pieces = {name: _pieces(name, value, X) for name, value in arguments.items() if name not in self._names}
         if "y" not in pieces:
             raise InputError("y must be a Dask series or array with a label for each row")
@@ -111,10 +111,7 @@ class Partitions:
         """The arguments for these rows alone. In a sample, row numbers would no longer look like that."""
         filled = [each.cells for each in excerpts if each.n_rows] or [excerpts[0].cells]
         columns = {name: _join([cells[name] for cells, _ in filled]) for name in filled[0][0]}
-        ties = self._names.get("groups"), self._names.get("times")
-        if counting := [name for name in filled[0][1] if is_sample and name not in ties]:
-            columns["X"] = columns["X"].drop(columns=counting)
-            columns["notices"] = [f"Left out as row numbers: {name_some(counting)}."]
+        columns["counters"] = filled[0][1] if is_sample else []
         return columns | self._names
 
 

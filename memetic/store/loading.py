@@ -67,7 +67,13 @@ def _assemble(folder: Path, record: dict[str, Any], scaling: str, texts: dict[st
     if (
         (list(schema.classes), schema.index_base) != (record["labels"], record["index_base"])
         or len(calibration.offsets) not in (0, len(classes))
-        or not (len(classes) or (calibration.misses and 0 < len(calibration.knots) == len(calibration.spreads)))
+        or not (
+            len(classes)
+            or (
+                0 < len(calibration.below) == len(calibration.above)
+                and 0 < len(calibration.knots) == len(calibration.spreads)
+            )
+        )
         or len(columns) != len(indices)
         or columns.max() >= schema.width
     ):

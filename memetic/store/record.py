@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ RECORD = "selection.json"
 
 _AS_THEY_ARE = ("stop_reason", "adjustment", "label_noise", "options", "data_digest", "seconds", "history")
 _COUNTS = ("class_counts", "subset_counts", "indices", "support")
+_GAPS = ("gap", "auc_gap", "model_gap", "constant_gap", "constant_auc_gap")
 _LABELS = ("given", "suggested")  # of the suspects
 
 
@@ -49,6 +51,7 @@ def format_record(result: Result, schema: Schema, files: Collection[str], checks
         **{name: getattr(result, name) for name in (*_AS_THEY_ARE, *_COUNTS, "feature_weights")},
         "influence": result.influence,
         "notices": result.notices,
+        "warnings": result.warnings,
         "working_rows": result.working_rows,
         "frontier": [
             {"size": len(point.indices), "auc": point.auc, quality: point.accuracy, svm: point.params}
@@ -97,6 +100,7 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
         "feature_weights": _weights(record["feature_weights"]),
         "influence": _weights(record.get("influence")),
         "notices": tuple(map(str, record.get("notices", ()))),
+        "warnings": list(map(str, record.get("warnings", ()))),
         "update": Update(**record["update"]) if record.get("update") else None,
         "row_keys": np.frombuffer(base64.b64decode(record["row_keys"]), "<u4") if record.get("row_keys") else None,
         "report": None if report is None else _report(report),
@@ -114,8 +118,18 @@ def recorded_fields(record: dict[str, Any], classes: Array) -> dict[str, Any]:
 def recorded_calibration(record: dict[str, Any]) -> Calibration:
     stored = record["calibration"]
     near_border = float(stored["near_border"]) if stored.get("near_border") else None
-    errors = (tuple(map(float, stored.get(name, ()))) for name in ("misses", "knots", "spreads"))
-    return Calibration(float(stored["sharpness"]), tuple(map(float, stored["offsets"])), near_border, *errors)
+    odds = Calibration(float(stored["sharpness"]), tuple(map(float, stored["offsets"])), near_border)
+    if "misses" in stored:  # of format 2, whose intervals reach as far down as up
+        stored = stored | {"below": stored["misses"], "above": stored["misses"]}
+    tables: dict[str, Any] = {
+        name: tuple(map(float, stored.get(name, ()))) for name in ("knots", "spreads", "below", "above")
+    }
+    return replace(
+        odds,
+        **tables,
+        most_coverage=float(stored.get("most_coverage", 1)),
+        stops_at_zero=bool(stored.get("stops_at_zero")),
+    )
 
 
 def checksum(text: str) -> str:
@@ -149,10 +163,12 @@ def _params(holder: dict[str, Any], classes: Array) -> dict[str, Any]:
 def _report(report: dict[str, Any]) -> Report:
     subset, model, random = (_scores(report[name]) for name in ("subset", "model", "random"))
     split = report.get("split", "test" if report["source"] == "test rows" else "random")
-    full, gap = report.get("full"), report.get("gap")
-    full, gap = full and Full(_scores(full), full["support_vectors"], full["exact"]), gap and Gap(**gap)
-    parts = split, full, gap, report.get("on_stretches"), report.get("predictions"), report.get("metric")
-    return Report(report["source"], report["n_rows"], subset, model, random, report["roc"], *parts)
+    full, constant = report.get("full"), report.get("constant")
+    later = {name: report.get(name) for name in ("on_stretches", "predictions", "metric", "sizes", "wild")}
+    later |= {name: Gap(**gap) for name, gap in report.items() if name in _GAPS and gap}
+    later |= {"full": full and Full(_scores(full), full["support_vectors"], full["exact"])}
+    later |= {"constant": constant and _scores(constant)}
+    return Report(report["source"], report["n_rows"], subset, model, random, report["roc"], split, **later)
 
 
 def _scores(scores: dict[str, Any]) -> Scores | RegressionScores:

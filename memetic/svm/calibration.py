@@ -1,4 +1,4 @@
-"""From decision values to probabilities."""
+"""From decision values to probabilities, and from predicted values to intervals."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from memetic.svm.machine import rival_in
 
 BORDER = 0.25  # decision values nearer to zero are near the border
 FEWEST_NEAR = 10  # rows there, to say how many there are
+COVERAGES = 101
 BAND_ROWS, MOST_BANDS, LEAST_SPREAD = 80, 10, 0.02
 
 
@@ -20,31 +21,58 @@ class Calibration:
     offsets: tuple[float, ...] = ()  # one for each class, or none
     near_border: float | None = None  # the share of unseen rows, if known; an export rounds by it
     # A regression's errors grow or shrink with the value, by a factor that is `spreads` at `knots`, straight between.
-    misses: tuple[float, ...] = ()  # the percentiles of the absolute errors over that factor, from 0 to 100
     knots: tuple[float, ...] = ()
     spreads: tuple[float, ...] = ()
+    # How far an interval reaches down and up, over that factor, for coverages in even steps from 0 to the most.
+    below: tuple[float, ...] = ()
+    above: tuple[float, ...] = ()
+    most_coverage: float = 1.0  # that the rows can vouch for
+    stops_at_zero: bool = False  # as no training target is negative
 
     @classmethod
-    def of_residuals(cls, values: Array, residuals: Array, weights: Array) -> "Calibration":
-        """From the predicted `values` of rows that the machine was not trained on."""
-        misses, count = np.abs(residuals), min(MOST_BANDS, max(1, len(values) // BAND_ROWS))
-        bands = np.array_split(values.argsort(), count)
-        knots = tuple(float(np.median(values[band])) for band in bands)
-        usual = np.array([np.median(misses[band]) + misses[band].mean() for band in bands])
-        spreads = tuple(np.maximum(usual / (usual.mean() or 1), LEAST_SPREAD).tolist())
-        levels = np.minimum(1, np.linspace(0, 1, 101) * (1 + 1 / len(values)))  # as in conformal prediction
-        ratios = np.quantile(misses / np.interp(values, knots, spreads), levels, weights=weights, method="inverted_cdf")
-        return cls(misses=tuple(ratios.tolist()), knots=knots, spreads=spreads)
+    def of_values(cls, values: Array, targets: Array, weights: Array, stops_at_zero: bool) -> "Calibration":
+        """From the predicted `values` of rows that the machine was not trained on.
 
-    def half_widths(self, values: Array, coverage: float) -> Array:
-        """Of the intervals around a regression's predicted `values` that hold this share of the targets."""
-        ratio = np.interp(100 * coverage, np.arange(len(self.misses)), self.misses)
-        return ratio * np.interp(values, self.knots, self.spreads)
+        Each side has its own quantiles, as in split conformal prediction: a new row lies beyond the kth farthest of n
+        with a chance of k / (n + 1).
+        """
+        values = cls(stops_at_zero=stops_at_zero).floored(values)
+        misses, count = targets - values, min(MOST_BANDS, max(1, len(values) // BAND_ROWS))
+        bands = np.array_split(values.argsort(kind="stable"), count)
+        knots = tuple(float(np.median(values[band])) for band in bands)
+        usual = np.array([np.median(np.abs(misses[band])) + np.abs(misses[band]).mean() for band in bands])
+        spreads = tuple(np.maximum(usual / (usual.mean() or 1), LEAST_SPREAD).tolist())
+        ratios, most = misses / np.interp(values, knots, spreads), 1 - 2 / (len(values) + 1)
+        levels = np.minimum(1, (1 + np.linspace(0, most, COVERAGES)) / 2 * (1 + 1 / len(values)))
+        below, above = (
+            tuple(np.quantile(side, levels, weights=weights, method="inverted_cdf").tolist())
+            for side in (-ratios, ratios)
+        )
+        return cls(
+            knots=knots, spreads=spreads, below=below, above=above, most_coverage=most, stops_at_zero=stops_at_zero
+        )
+
+    def floored(self, values: Array) -> Array:
+        return np.maximum(values, 0) if self.stops_at_zero else values
+
+    def bounds(self, values: Array, coverage: float) -> Array:
+        """Around a regression's predicted `values`: shape (rows, 2). Past the most coverage they widen no more."""
+        coverages, spreads = (
+            np.linspace(0, self.most_coverage, len(self.below)),
+            np.interp(values, self.knots, self.spreads),
+        )
+        down, up = (np.interp(coverage, coverages, side) for side in (self.below, self.above))
+        return self.floored(values[:, None] + np.outer(spreads, [-down, up]))
 
     def shifts(self, n_classes: int) -> Array:
         """`offsets[a] - offsets[b]` at [a, b]."""
         offsets = np.array(self.offsets or [0.0] * n_classes)
         return offsets[:, None] - offsets
+
+    def log_odds(self, margins: Array, labels: Array) -> Array:
+        """Of each row's own class against each other, from its `Machine.margins`."""
+        own, n_slots = labels[:, None], margins.shape[1]
+        return np.asarray(self.sharpness * margins + self.shifts(n_slots + 1)[own, rival_in(np.arange(n_slots), own)])
 
     def probabilities(self, decisions: Array, n_classes: int) -> Array:
         """Couple the pairs' odds as Price et al. (1994) do: a class's chance is 1 / (1 + the odds against it)."""

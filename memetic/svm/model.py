@@ -1,5 +1,6 @@
 """A trained SVM over scaled features."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from numbers import Real
@@ -41,14 +42,14 @@ class Model:
     def predict(self, X: Any) -> Array:
         """The label of each row, or its value."""
         if not len(self.classes):
-            return np.concatenate(list(self.pair_decisions(X)))[:, 0]
+            return self.calibration.floored(np.concatenate(list(self.pair_decisions(X)))[:, 0])
         return self.classes[np.concatenate(list(self._runs(X, self.machine.winners, SIGN_ROUNDING, len(self.classes))))]
 
     def examine(self, X: Matrix, labels: Array) -> tuple[Array, Array]:
         """`Machine.margins` of rows whose `labels` count from 0, and the class or value predicted for each."""
         if len(self.classes) <= 2:
             values = np.concatenate(list(self.pair_decisions(X, SIGN_ROUNDING if len(self.classes) else MAX_ROUNDING)))
-            predicted = (values[:, 0] <= 0).astype(int) if len(self.classes) else values[:, 0]
+            predicted = (values[:, 0] <= 0).astype(int) if len(self.classes) else self.calibration.floored(values[:, 0])
             return values * (1 - 2 * labels[:, None]), predicted
         ready = self._ready(X)
         basis = ready.basis(SIGN_ROUNDING)
@@ -82,7 +83,12 @@ class Model:
             raise InputError("intervals are for regression, and this model predicts classes; see predict_proba")
         if not (isinstance(coverage, Real) and 0 < coverage < 1):
             raise InputError(f"coverage must be a share between 0 and 1, such as 0.9, not {coverage!r}")
-        return values[:, None] + np.outer(self.calibration.half_widths(values, coverage), [-1, 1])
+        if coverage > (most := self.calibration.most_coverage) + 1e-12:
+            raise InputError(
+                f"the {round(2 / (1 - most) - 1):,} rows that the intervals were measured on cannot vouch for a "
+                f"coverage of {coverage}; ask for at most {math.floor(1e4 * most) / 1e4:g}, or select from more rows"
+            )
+        return self.calibration.bounds(values, coverage)
 
     def pair_decisions(self, X: Any, tolerance: float = MAX_ROUNDING) -> Iterator[Array]:
         """`Machine.decisions` for one run of rows after another. Signs are exact, and values to about `tolerance`."""

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from memetic.data.compiled import compiled
+from memetic.data.evidence import standard_error
 from memetic.data.types import Array, Matrix
 from memetic.svm.machine import count_votes, members_by_class, rival_in
 
@@ -36,46 +37,68 @@ class Scores:
 
 
 @compiled
-def _mean_area(values: Array, weights: Array, starts: Array) -> float:
-    """The mean share of rightly ordered weight, ties counting half.
+def _placements(values: Array, weights: Array, rows: Array, starts: Array) -> Array:
+    """For each row, the sum over other classes of the share of their weight that it is rightly ordered against.
 
     There is a line for each slot of the margins. On it, those of class `c` ascend over `starts[c] : starts[c + 1]`.
     """
-    total, count = 0.0, 0
+    sums = np.zeros(len(weights))
     for b in range(len(starts) - 1):
-        for a in range(b):
-            area, own, below, level, theirs = 0.0, 0.0, 0.0, 0.0, 0.0
+        theirs = weights[rows[0, starts[b] : starts[b + 1]]].sum()
+        for a in range(len(starts) - 1 if theirs > 0 else 0):
+            if a == b:
+                continue
+            own, other, below, level = b - (b > a), a - (a > b), 0.0, 0.0
             i = j = starts[b + 1] - 1  # a margin of b against a is the negative of a's, so these are read backwards
             for t in range(starts[a], starts[a + 1]):
-                while i >= starts[b] and -values[a, i] < values[b - 1, t]:
-                    below, i = below + weights[a, i], i - 1
-                while j >= starts[b] and -values[a, j] <= values[b - 1, t]:
-                    level, j = level + weights[a, j], j - 1
-                area, own = area + weights[b - 1, t] * (below + level) / 2, own + weights[b - 1, t]
-            for t in range(starts[b + 1] - 1, starts[b] - 1, -1):
-                theirs += weights[a, t]
-            if own > 0 and theirs > 0:
-                total, count = total + area / (own * theirs), count + 1
-    return total / count
+                while i >= starts[b] and -values[other, i] < values[own, t]:
+                    below, i = below + weights[rows[other, i]], i - 1
+                while j >= starts[b] and -values[other, j] <= values[own, t]:
+                    level, j = level + weights[rows[other, j]], j - 1
+                sums[rows[own, t]] += (below + level) / (2 * theirs)
+    return sums
+
+
+def placements(margins: Array, labels: Array, weights: Array) -> Array:
+    """Each row's share of rightly ordered pairs with rows of the other classes, ties counting half (DeLong, 1988)."""
+    groups = members_by_class(labels, margins.shape[1] + 1)
+    order = np.concatenate([rows[margins[rows].T.argsort()] for rows in groups], axis=1)
+    values, starts = np.take_along_axis(margins.T, order, axis=1), np.cumsum([0, *map(len, groups)])
+    values, weights = (np.ascontiguousarray(part, np.float64) for part in (values, weights))
+    sums = _placements(values, weights.copy(), np.ascontiguousarray(order), starts)
+    return np.asarray(sums / max(1, np.count_nonzero(np.bincount(labels, weights)) - 1))
+
+
+def class_mean(values: Array, labels: Array, weights: Array) -> float:
+    """In which every class has the same say."""
+    return float(np.average(values, weights=balanced(labels, weights)))
+
+
+def balanced(labels: Array, weights: Array) -> Array:
+    """The weights, such that every class has as much, and their mean is 1."""
+    totals = np.bincount(labels, weights)
+    return np.asarray(weights / np.where(totals, totals, 1)[labels] * len(labels) / np.count_nonzero(totals))
 
 
 def macro_auc(margins: Array, labels: Array, weights: Array) -> float | None:
     """The mean over class pairs of the AUC of that pair's decision on that pair's rows (Hand and Till, 2001)."""
-    if not np.ptp(labels):
-        return None
-    groups = members_by_class(labels, margins.shape[1] + 1)
-    order = np.concatenate([rows[margins[rows].T.argsort()] for rows in groups], axis=1)
-    values, mass = np.take_along_axis(margins.T, order, axis=1), weights[order]
-    starts = np.cumsum([0, *map(len, groups)])
-    return float(_mean_area(*(np.ascontiguousarray(part, np.float64) for part in (values, mass)), starts))
+    return class_mean(placements(margins, labels, weights), labels, weights) if np.ptp(labels) else None
+
+
+def auc_lag(own: Array, others: Array, labels: Array, weights: Array, units: Array) -> tuple[float, float]:
+    """How far the AUC of some `placements` is behind that of `others` of the same rows, and the standard error."""
+    lags = others - own
+    means = np.bincount(labels, weights * lags)[labels] / np.maximum(np.bincount(labels, weights)[labels], 1e-300)
+    # Each pair has two rows, so a row moves the AUC by twice its share.
+    return class_mean(lags, labels, weights), standard_error(2 * balanced(labels, weights) * (lags - means), units)
 
 
 def score(margins: Array, is_right: Array, labels: Array, weights: Array) -> Scores:
     n_classes = margins.shape[1] + 1
     totals, hits = np.bincount(labels, weights, n_classes), np.bincount(labels, weights * is_right, n_classes)
     recall = tuple(float(hit / total) if total else None for hit, total in zip(hits, totals, strict=True))
-    balanced = float(np.mean([value for value in recall if value is not None]))
-    return Scores(macro_auc(margins, labels, weights), float(hits.sum() / totals.sum()), balanced, recall)
+    mean_recall = float(np.mean([value for value in recall if value is not None]))
+    return Scores(macro_auc(margins, labels, weights), float(hits.sum() / totals.sum()), mean_recall, recall)
 
 
 def score_regression(predicted: Array, targets: Array, weights: Array) -> RegressionScores:

@@ -16,7 +16,7 @@ def test_the_export_fits_the_budget_and_a_larger_one_buys_more_rows(tmp_path):
     small, large = (select_subset(X, y, max_bytes=budget, **OPTIONS) for budget in (2000, 4500))
     assert small.export(tmp_path / "small.h").n_bytes <= 2000 < large.export(tmp_path / "large.h").n_bytes <= 4500
     assert len(small.indices) < len(large.indices)
-    assert (large.predict(X) == y).mean() + 0.002 > (small.predict(X) == y).mean() > 0.95
+    assert (large.predict(X) == y).mean() > (small.predict(X) == y).mean() > 0.95
 
 
 def test_a_regression_fits_its_budget(tmp_path):

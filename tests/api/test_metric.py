@@ -63,7 +63,7 @@ def test_the_gap_and_the_frontier_are_in_the_metric(for_f1):
     report = for_f1.report
     assert report.gap.points == pytest.approx(100 * (report.metric["full"] - report.metric["subset"]))
     assert for_f1.frontier[-1].accuracy == pytest.approx(report.metric["full"], abs=0.15)
-    assert score_table(for_f1, report)[0][-1] == "f1_score"
+    assert score_table(for_f1, report)[0][-2] == "f1_score"
     assert "points of f1_score" in evidence(for_f1)[0]
 
 
@@ -84,7 +84,7 @@ def test_a_scorers_name_takes_the_rarer_of_two_words_for_positive():
     words = np.array(["sound", "fraud"])
     selection = select(TRAIN[0], words[TRAIN[1]], metric="average_precision", test=(TEST[0], words[TEST[1]]))
     decisions = -stock_of(selection).decision_function(selection.transform(TEST[0]))
-    assert selection.report.metric["subset"] == pytest.approx(average_precision_score(TEST[1], decisions), abs=0.01)
+    assert selection.report.metric["subset"] == pytest.approx(average_precision_score(TEST[1], decisions), abs=1e-3)
     assert selection.params["class_weight"] is None  # a ranking has no threshold to move
 
 

@@ -38,7 +38,7 @@ def stock_accuracy(selection, data, rows, params):
 
 def test_a_few_rows_are_within_half_a_point_of_the_full_svm(default):
     assert default.tolerance == 0.5
-    assert default.report.gap.low < 0.5
+    assert default.report.gap.points < 0.5 and default.report.auc_gap.points < 0.5
     assert len(default.indices) < default.report.full.support_vectors / 2
 
 
@@ -51,20 +51,19 @@ def test_the_stated_gap_is_that_between_stock_svms(default, data):
 
 
 def test_a_few_points_of_tolerance_buy_fewer_rows(default, data):
-    loose = select(data, tolerance=7)
+    loose = select(data, tolerance=4)
     assert len(loose.indices) < len(default.indices)
-    assert loose.report.gap.points < loose.tolerance == pytest.approx(7)
+    assert loose.report.gap.points < loose.tolerance == pytest.approx(4)
 
 
 def test_the_frontier_runs_from_a_few_rows_to_the_full_svm_without_a_gap(default):
     *points, full = default.frontier
     sizes, bounds = [len(point.indices) for point in default.frontier], [point.bound for point in points]
     assert sizes == sorted(set(sizes)) and sizes[0] <= 30 and len(default.indices) in sizes
-    short = [bound for size, bound in zip(sizes, bounds, strict=False) if size < len(default.indices)]
+    short = [bound for bound in bounds if bound > 0.5]
     assert short == sorted(short, reverse=True) and max(np.divide(sizes[1:], sizes[:-1])) < 4
     assert (full.full, sizes[-1]) == ("exact", default.report.full.support_vectors)
-    assert default.chosen_point.bound <= 0.5
-    assert all(point.bound < 0.75 for point in points if len(point.indices) > len(default.indices))
+    assert all(point.bound <= 0.5 for point in points if len(point.indices) >= len(default.indices))
     assert all(point.bound > 0.4 for point in points if 50 < len(point.indices) < len(default.indices))
 
 

@@ -1,3 +1,4 @@
+import re
 from threading import Event
 
 import numpy as np
@@ -85,15 +86,15 @@ def test_a_heavy_tail_is_learned_with_the_rest():
 
     found = select_subset(X, incomes(X, y), **QUICK)
     assert stock_r2(found, X_new, incomes(X_new, y_new)) > 0.95
-    assert not any("left out" in notice for notice in found.notices)
+    assert not found.warnings
 
 
 @pytest.mark.parametrize("wrong", [[-9999.0] * 40, [1e5, -3e4, 7e6]])
 def test_wild_targets_are_left_out_and_lead_the_suspects(wrong):
     found = select_subset(X, np.r_[wrong, y[len(wrong) :]], **QUICK)
-    assert stock_r2(found, X_new, y_new) > 0.925
+    assert stock_r2(found, X_new, y_new) > 0.93
     assert set(found.suspects.indices[: len(wrong)]) == set(range(len(wrong)))
-    assert any(notice.endswith(f"): {len(wrong)}.") for notice in found.notices)
+    assert sum(int(re.search(r"(\d+) rows?\) are left out", line)[1]) for line in found.warnings) == len(wrong)
 
 
 def test_suspects_are_the_rows_with_the_least_believable_targets():

@@ -61,7 +61,7 @@ def test_each_roc_curve_encloses_its_auc(held_out):
 
 
 def test_small_data_is_selected_from_again_without_each_fold(monkeypatch):
-    searched, judged = record(monkeypatch, search, "formulate"), record(monkeypatch, api, "assess")
+    searched, judged = record(monkeypatch, search, "formulate"), record(monkeypatch, api, "examine")
     report = select_subset(X[:80], np.append(2, y[1:80]), **OPTIONS).report
     assert (report.source, report.n_rows, report.subset.recall[2]) == ("cross-validation", 79, None)
     assert sorted(np.concatenate([fold.unseen.active for fold in judged[0]])) == list(range(1, 80))

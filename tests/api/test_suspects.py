@@ -22,8 +22,8 @@ def in_chunks(selection, mislabelled, monkeypatch):
     monkeypatch.setattr(suspects_module, "CHUNK_ENTRIES", 1)
     X, _, y = mislabelled
     rows = as_rows(X, NAMES[y])
-    found = selection.scaler, selection.model, selection.label_noise
-    return lambda deadline: find_suspects(rows, task_of(rows), *found, deadline)
+    found = selection.scaler, selection.model
+    return lambda deadline: find_suspects(rows, task_of(rows), *found, deadline)[0]
 
 
 def test_flipped_rows_are_found_and_come_first(selection, mislabelled):
@@ -33,13 +33,13 @@ def test_flipped_rows_are_found_and_come_first(selection, mislabelled):
     assert is_flipped[: int(0.8 * n_flipped)].mean() > 0.98
 
 
-def test_suspects_are_all_rows_that_the_model_labels_otherwise_likeliest_first(selection, mislabelled):
+def test_suspects_are_likelier_wrong_than_right_and_the_likeliest_come_first(selection, mislabelled):
     (X, _, y), suspects = mislabelled, selection.suspects
     predicted = selection.predict(X)
-    assert sorted(suspects.indices) == np.flatnonzero(predicted != NAMES[y]).tolist()
+    assert (predicted != NAMES[y])[suspects.indices].all()
     assert np.array_equal(suspects.given, NAMES[y][suspects.indices])
     assert np.array_equal(suspects.suggested, predicted[suspects.indices])
-    assert (np.diff([1, *suspects.scores, 0]) <= 0).all()
+    assert (np.diff([1, *suspects.scores, 0.5]) <= 0).all()
     assert suspects.n_examined == len(X)
 
 

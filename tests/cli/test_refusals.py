@@ -44,7 +44,7 @@ def test_dates_that_are_named_as_the_label_are_classes(rows, saved, command):
 @pytest.mark.parametrize("flags", [[], ["--max-size", "20"]])
 def test_a_tube_that_holds_every_target_is_named_first(flags, rows, saved, command):
     summary = command("select", *saved(rows), "-p", "500", "-c", "1", "-g", "1", *flags).out
-    assert summary.startswith("A tube of epsilon 500 holds all targets") and "too few rows" not in summary
+    assert summary.startswith("Warning: A tube of epsilon 500 holds all targets") and "too few rows" not in summary
 
 
 @pytest.mark.parametrize("name", ["select", "compare"])

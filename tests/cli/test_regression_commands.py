@@ -37,7 +37,7 @@ def run(request, tmp_path_factory, command):
 
 def test_a_price_is_taken_as_a_quantity(run):
     record = json.loads((run.folder / "selection.json").read_text())
-    assert (record["format"], "svc" in record, record["svr"]["kernel"]) == (2, False, "rbf")
+    assert (record["format"], "svc" in record, record["svr"]["kernel"]) == (3, False, "rbf")
     assert record["scores"]["subset"]["r2"] > record["scores"]["full"]["r2"] - 0.005 > 0.95
     assert "Task: regression" in run.out and "RMSE" in run.out and "AUC" not in run.out
     page = (run.folder / "report.html").read_text(encoding="utf-8")

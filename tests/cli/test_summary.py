@@ -19,7 +19,12 @@ def test_the_summary_gives_the_sizes_and_the_stored_scores(plain_run):
     assert f"{stored.model.n_support} support vectors" in plain_run.out
     assert "Scores on 250 held-out rows, split at random" in plain_run.out
     report = stored.report
-    for name, scores in [("stock SVM", report.subset), ("full SVM", report.full), ("random subset", report.random)]:
+    for name, scores in [
+        ("stock SVM", report.subset),
+        ("full SVM", report.full),
+        ("random rows", report.random),
+        ("always the commonest", report.constant),
+    ]:
         assert re.search(rf"{name}.* {scores.auc:.4f} +{scores.accuracy:.4f}", plain_run.out)
     assert re.search(rf"\n  \+1 .* {stored.report.subset.recall[1]:.4f}", plain_run.out)
 
@@ -34,8 +39,8 @@ def test_an_adjusted_models_scores_stand_apart(plain_run, adjustment):
 
 
 def test_scores_that_the_clock_prevented_are_not_blamed_on_the_rows_alone(plain_run):
-    unscored = replace(memetic.load(plain_run.folder), report=None, stop_reason="converged")
-    assert "too little time" in summarize(unscored, read_dataset(plain_run.data), None, 1)[2][0]
+    unscored = replace(memetic.load(plain_run.folder), report=None, stop_reason="converged", warnings=[])
+    assert "too little time" in summarize(unscored, read_dataset(plain_run.data), None, 1)[1][0]
 
 
 def test_the_frontier_shown_is_short_and_holds_the_chosen_subset(plain_run):
@@ -66,6 +71,9 @@ def test_a_costly_ceiling_is_the_first_line_and_a_resumed_run_says_all_again(com
     data = write_libsvm(tmp_path / "data")
     flags = (data, "--max-size", "2", "--tolerance", "0", *QUICK, "-o", tmp_path / "o")
     first, again = (command("select", *flags, *more).out for more in ([], ["--resume"]))
-    assert first.startswith("The ceiling of 2 rows") and "Rows are held out at random." in first
+    assert (
+        first.startswith("Warning: The ceiling of 2 rows")
+        and "For the scores and the search, rows are held out at random." in first
+    )
     assert "Columns that weigh most" in first
     assert re.sub(r"[\d.,]+ [µm]?s\b", "", again) == re.sub(r"[\d.,]+ [µm]?s\b", "", first)

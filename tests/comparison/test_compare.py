@@ -148,7 +148,7 @@ def test_wild_targets_are_left_out_for_every_method_and_a_linear_truth_is_named(
     y[:8] = -9999
     comparison = compare_methods(X, y, methods=["guided", "linear", "boosting"], **QUICK | {"repeats": 1})
     assert all(outcome.r2 > 0.75 for outcome in comparison.outcomes)
-    assert comparison.n_rows == 392 and "(-9999): 8." in comparison.notices[0].replace(".0", "")
+    assert comparison.n_rows == 392 and "(-9999; 8 rows) are left out" in comparison.notices[0].replace(".0", "")
     example = comparison.example
     assert np.array_equal(y[example.rows][example.selection.indices], example.selection.subset_y)
     assert "A linear model looks the better choice" in comparison.verdict

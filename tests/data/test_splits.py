@@ -57,7 +57,7 @@ def test_copies_stay_on_one_side_and_do_not_chain(rng, counts, width, jitter):
     assert leak(origin, kept, aside) <= 0.25 * jitter + 0.003
     assert len(aside) == pytest.approx(len(origin) / 4, rel=0.1)
     assert np.bincount(splitter.copies).max() <= 4 * counts.max()
-    assert ("Near copies" if jitter else "Exact copies") in splitter.notes[1]
+    assert ("Near copies" if jitter else "Exact copies") in splitter.notes[0]
 
 
 ORDINARY = {

@@ -23,7 +23,8 @@ def reference(blob_problem, reference_for):
 
 def guided(reference, tolerance=0.02, ceiling=10_000, method=METHODS["guided"]):
     full = Individual(Subset(reference.svm), Judge(reference)(reference.svm))
-    return Guided(Judge(reference), full, method, Freedom(), reference.problem.groups, ceiling, tolerance)
+    last_resort = np.inf if tolerance is None else tolerance
+    return Guided(Judge(reference), full, method, Freedom(), reference.problem.groups, ceiling, tolerance, last_resort)
 
 
 def searched(strategy):

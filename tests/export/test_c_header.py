@@ -124,7 +124,7 @@ def test_the_comment_says_how_each_kind_of_cell_becomes_a_number():
     turns = np.arange(99) % 9
     others = {"wait": pd.to_timedelta(turns, "m"), "opens": moments.dt.time, "shuts": [f"1{at}:30" for at in turns]}
     frame = pd.DataFrame({"when": moments, **others, "born": moments[turns].to_numpy(), "ok": turns > 4})
-    layout = frame_features(frame, None, Roles(), None)[1]
+    layout = frame_features(frame, np.arange(len(frame)) % 2, Roles(), None)[1]
     lines = [
         line.split("] ")[1]
         for line in comment("m", Schema(layout.width, (), table=layout), []).splitlines()

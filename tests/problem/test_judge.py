@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
 
-from memetic.problem.judge import DEFAULT_TOLERANCE, Judge, is_clearly_lower, standard_error
+from memetic.data.evidence import is_clearly_lower, standard_error
+from memetic.problem.judge import DEFAULT_TOLERANCE, Judge
 from memetic.svm.solver import Effort
 
 
@@ -82,7 +83,8 @@ def test_too_few_rows_give_no_estimate_of_noise(judge_of):
 
 def test_copies_are_no_further_evidence():
     values, units = np.random.default_rng(0).normal(size=100), np.arange(100)
-    assert standard_error(values, units) == pytest.approx(values.std() / 10)
+    assert standard_error(values, units) == pytest.approx(values.std(ddof=1) / 10)
+    assert standard_error(values, 0 * units) == np.inf
     gains = np.tile(values - values.mean() + 0.05, 25)
     assert is_clearly_lower(0 * gains, gains, np.arange(2500))
     assert not is_clearly_lower(0 * gains, gains, np.tile(units, 25))

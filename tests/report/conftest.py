@@ -20,6 +20,7 @@ def selected(X, y, max_size, **options):
 def plane():
     """Two columns, with labels that look like markup, and every part of the page present."""
     X, numbers = make_moons(900, noise=0.3, random_state=0)
+    numbers[np.argsort(X[:600, 1])[-2:]] = 1  # far inside the other class
     y = np.array(HOSTILE)[numbers]
     case = selected(X[:600], y[:600], 12, test=(X[600:], y[600:]))
     case.selection = replace(case.selection, feature_weights=np.array([0.5, 2.0]))

@@ -48,10 +48,9 @@ def test_the_verdict_comes_first_and_the_test_scores_next(plane):
     assert f">{plane.selection.report.subset.accuracy:.4f}<" in page
 
 
-def test_a_shortfall_comes_even_before_the_verdict(plane):
-    frontier = [replace(point, bound=3.0, full=None) for point in plane.selection.frontier]
-    page = selection_page(replace(plane.selection, frontier=frontier, tolerance=0.5), plane.X, plane.y, title="data")
-    assert page.index("The ceiling of 12 rows") < page.index("<h1>")
+def test_warnings_come_even_before_the_verdict(plane):
+    page = selection_page(replace(plane.selection, warnings=["First.", "<Second>"]), plane.X, plane.y, title="data")
+    assert page.index("First.") < page.index("&lt;Second&gt;") < page.index("<h1>")
 
 
 @pytest.mark.parametrize("name", ["crowd", "text", "line"])

@@ -1,6 +1,7 @@
 """Deciding what one column of a training table holds. What its type declares is obeyed; the rest is inferred."""
 
 import re
+from contextlib import suppress
 from itertools import compress
 
 import numpy as np
@@ -22,12 +23,14 @@ from memetic.data.tables.dates import (
     typed_seconds,
 )
 from memetic.data.tables.ids import (
+    is_free_text,
     is_row_number,
     look_like_ids,
     names_a_quantity,
     names_a_stored_index,
     names_a_time,
     names_an_id,
+    names_an_individual,
 )
 from memetic.data.tables.numbers import Numbers, read_durations, read_flags, read_numbers
 from memetic.data.tables.table import Table, is_text
@@ -36,11 +39,12 @@ from memetic.data.types import Array
 
 IDS = "Left out as ids or row numbers"
 ONE_HOT = "One-hot encoded"
+DATES = "Dates or times, used as numbers"
 
 _EMPTY = "Left out as empty"
 _SELDOM_REPEAT = "Left out as ids or free text, since values seldom repeat"
 _FEW_LEVELS = 12
-_FEWEST_GROUPS = 10  # an id with fewer values is a category
+_FEWEST_IDS, _FEWEST_PEOPLE = 10, 4  # with fewer values, a column is a plain category
 
 
 class LeftOut(Exception):
@@ -49,6 +53,20 @@ class LeftOut(Exception):
 
 class Id(LeftOut):
     """An id that repeats, and so may mark groups of rows."""
+
+
+class Counter(LeftOut):
+    """Whole numbers that count the rows."""
+
+
+def numeric_column(table: Table, name: str) -> tuple[Column, str]:
+    """As `learn_column`, for one that the user has called a number. Dates, durations and flags are numbers too."""
+    with suppress(LeftOut, InputError):
+        if (found := learn_column(table, name, may_be_id=False))[0].kind != "category":
+            return found
+    with suppress(LeftOut, pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return Column(name, "number", _median(_known(read_numbers(table, name).values))), ""
+    raise InputError(f"column {name_some([name])} cannot be numeric: it holds no numbers, nor dates of one format")
 
 
 def learn_column(table: Table, name: str, is_categorical: bool = False, may_be_id: bool = True) -> tuple[Column, str]:
@@ -74,7 +92,7 @@ def learn_column(table: Table, name: str, is_categorical: bool = False, may_be_i
         known = _known(numbers.values)
         are_whole = bool((known == np.rint(known)).all())
         if may_be_id and are_whole and not names_a_time(name) and is_row_number(name, known):
-            raise LeftOut(IDS)
+            raise Counter(IDS)
         if may_be_id and ((are_whole and names_an_id(name)) or _are_codes(table, name, known, are_whole)):
             return _text_column(name, levels_of(table, name)), "One-hot encoded, as codes"
         return Column(name, "number", _median(known)), "Scaled by suffixes such as K and M" * bool(numbers.suffixed)
@@ -132,7 +150,9 @@ def _text_column(name: str, levels: Texts, is_declared: bool = False) -> Column:
     is_named = names_an_id(name)
     if is_named and distinct == filled > 0:
         raise LeftOut(IDS)
-    if _FEWEST_GROUPS <= distinct < filled:
+    # A `subject` or an `account` of a few words is a kind, and numbered ones are people.
+    are_people = names_an_individual(name) and all(re.search(r"^$|\d", level) for level in levels.values)
+    if (_FEWEST_PEOPLE if are_people else _FEWEST_IDS) <= distinct < filled and not is_free_text(name, levels):
         is_mostly_new = _seldom_repeat(distinct, filled, len(levels.codes)) and distinct < 0.9 * filled
         if is_named or (not is_declared and (is_mostly_new or look_like_ids(levels))):
             raise Id(IDS)
@@ -207,7 +227,7 @@ def _written_dates(name: str, texts: Texts, form: str) -> tuple[Column, str]:
 
 def _date_column(name: str, seconds: Array, form: str, first_year: int = 0) -> tuple[Column, str]:
     column = Column(name, "date", _median(_known(seconds)), date_format=form, first_year=first_year)
-    return column, "Dates or times, used as numbers"
+    return column, DATES
 
 
 def _duration_column(name: str, seconds: Numbers) -> tuple[Column, str]:

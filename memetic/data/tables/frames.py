@@ -11,14 +11,15 @@ import pyarrow as pa
 from memetic.data.arrays import is_frame, refuse_lazy
 from memetic.data.errors import InputError
 from memetic.data.roles import Roles
+from memetic.data.rows import Features
 from memetic.data.schema import Column, TableLayout
 from memetic.data.tables.dates import typed_seconds
 from memetic.data.tables.encoding import align, encode
-from memetic.data.tables.learning import learn_layout
 from memetic.data.tables.table import Table, are_renamed, distinct_names, with_plain_text
 from memetic.data.tables.text import tidy
 from memetic.data.tables.ties import ties_of
-from memetic.data.types import Array, Matrix
+from memetic.data.tables.training import learn_features
+from memetic.data.types import Matrix
 
 
 def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
@@ -26,27 +27,23 @@ def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
     return encode(_later_table(frame, layout), layout)[0]
 
 
-def frame_features(
-    frame: Any, label: Any, roles: Roles, layout: TableLayout | None
-) -> tuple[Matrix, TableLayout, Array | None, Array | None, tuple[str, ...]]:
-    """The `Features` of training rows, under `layout` or one that is learned. `label` names their labels, if any."""
-    notices: list[str] = []
+def frame_features(frame: Any, y: Any, roles: Roles, layout: TableLayout | None) -> Features:
+    """Of training rows with the labels `y`, under `layout` or one that is learned."""
     if layout is None:
-        table = as_table(frame)
-        layout, notices = learn_layout(table, None, roles)
-        label = tidy(label) if table.has_header and isinstance(label, str) else None
-        if label and label not in layout.names:  # so that a later file's labels are scored
-            layout = replace(layout, names=(*layout.names, label), label=label)
+        found = learn_features(table := as_table(frame), None, y, roles)
+        assert found.layout is not None
+        label = tidy(y.name) if table.has_header and isinstance(getattr(y, "name", None), str) else None
+        if label and label not in table.columns:  # so that a later file's labels are scored
+            found = found._replace(layout=replace(found.layout, names=(*table.columns, label), label=label))
     else:
-        table = _later_table(frame, layout)
-    X, repairs = encode(table, layout)
-    groups, times = ties_of(table, layout)
+        X, repairs = encode(table := _later_table(frame, layout), layout)
+        found = Features(X, layout, *ties_of(table, layout), tuple(repairs))
     index = getattr(frame, "index", None)
     is_dated = isinstance(index, pd.DatetimeIndex) and (index.is_monotonic_increasing or index.is_monotonic_decreasing)
-    if times is None and is_dated and roles.split != "random":
+    if found.times is None and is_dated and roles.split != "random":
         times = typed_seconds(_as_cells(pd.Series(index)))
-        notices.append("Time axis: the frame's index.")
-    return X, layout, groups, times, (*notices, *repairs)
+        return found._replace(times=times, notices=(*found.notices, "Time axis: the frame's index."))
+    return found
 
 
 def plain_layout(frame: Any) -> TableLayout | None:

@@ -13,13 +13,16 @@ LABEL_NAMES = ("class", "label", "target")
 _INDEX = re.compile(
     r"index|idx|level 0|unnamed 0.*|row ?(n(o|r|um|umber|ames?)?|id|index)?|(s |sr |sl |serial )?(no|nr)|#"
 )
+_UNNAMED = re.compile(rf"\d*|(column|col|c|v|var) ?\d+|{_INDEX.pattern}")
 _ID = re.compile(r"(.* )?(id|uid|uuid|guid|identifier)|.+ key|id .*")
 _INDIVIDUAL = re.compile(
     r"(.* )?(subject|patient|participant|person|speaker|writer|customer|cust|client|user|account|household|session)"
     r" ?(id|uid|key|code|name|no|nr|num|number|#)"
     r"|subject|patient|participant|person|speaker|writer|customer|client|user|account|household|session"
-    r"|(member|employee|student|player|device|order|product|item|store|group)( ?id| (no|nr|number|#))"
+    r"|(.* )?(member|employee|student|player|driver|author|respondent|donor|family|group)( ?id| (no|nr|number|#))"
 )
+_THING = re.compile(r"(device|order|product|item|store)( ?id| (no|nr|number|#))")
+_BARE_ID = re.compile(r"id|uid|uuid|guid|identifier")
 _QUANTITY = re.compile(
     r"\b(time|year|yr|month|week|wk|day|doy|hour|hr|minute|min|second|sec|age|cycle|step|period)(s|of\w+)?\b"
     r"|\b(amount|count|quantity|qty|total|price|cost|size|score)$"
@@ -45,7 +48,18 @@ def names_an_individual(name: str) -> bool:
 
 
 def names_an_id(name: str) -> bool:
-    return names_an_individual(name) or (bool(_ID.fullmatch(words(name))) and not names_a_quantity(name))
+    is_id = bool(_ID.fullmatch(words(name))) and not names_a_quantity(name)
+    return is_id or names_an_individual(name) or _THING.fullmatch(words(name)) is not None
+
+
+def may_be_of_people(name: str, levels: Texts) -> bool:
+    """For an id. One that is called just that does not say what it is of."""
+    return names_an_individual(name) or bool(_BARE_ID.fullmatch(words(name))) or "@" in max(levels.values)
+
+
+def names_no_setting(name: str) -> bool:
+    """Whether a counter's own name says that it only numbers the rows."""
+    return bool(_INDEX.fullmatch(words(name))) or names_an_id(name) or names_a_stored_index(name)
 
 
 def names_a_quantity(name: str) -> bool:
@@ -57,16 +71,28 @@ def names_a_time(name: str) -> bool:
 
 
 def is_row_number(name: str, whole_numbers: Array) -> bool:
-    """Hours and days start again and again just as the index of joined tables does, so the name has a say."""
+    """A dose or an hour starts again and again just as the index of joined tables does, so the name decides that."""
     if words(name).startswith(("unnamed 0", "level 0")):
         return True
     if _INDEX.fullmatch(words(name)):
         steps = whole_numbers[1:] - whole_numbers[:-1]
         if 2 * (steps == 1).sum() > len(steps) or max((steps > 0).sum(), len(set(whole_numbers))) > 0.9 * len(steps):
             return True
-    return counts_rows(whole_numbers, may_restart=not names_a_quantity(name) and not names_an_id(name))
+    return counts_rows(whole_numbers, may_restart=_UNNAMED.fullmatch(words(name)) is not None)
 
 
 def look_like_ids(texts: Texts) -> bool:
     values = [text for text in texts.values[:1000] if text]
     return len(values) > 20 and all(map(_ID_TEXT.fullmatch, values))
+
+
+def is_free_text(name: str, texts: Texts) -> bool:
+    """Whether most values are phrases. A name has capitals, or stands under a header that says whose it is."""
+    least = 4 if names_an_id(name) else 2
+    values = [text for text in texts.values[:1000] if text]
+    phrases = sum(
+        len(re.findall(r"(?<!\S)[^\W\d_]+[.,;:!?]*(?!\S)", text)) >= (4 if text.istitle() or text.isupper() else least)
+        or re.search(r"[\u3040-\u9fff]{6}", text) is not None  # scripts without spaces
+        for text in values
+    )
+    return 2 * phrases > len(values)

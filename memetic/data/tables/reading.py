@@ -20,13 +20,13 @@ from memetic.data.tables.dates import looks_like_date
 from memetic.data.tables.delimited import read_delimited
 from memetic.data.tables.encoding import Repairs, align, encode, encode_block, settled_format
 from memetic.data.tables.ids import LABEL_NAMES
-from memetic.data.tables.learning import learn_layout
 from memetic.data.tables.numbers import read_numbers
 from memetic.data.tables.parquet import read_parquet
 from memetic.data.tables.table import Table, TableFile, first_row, is_text
 from memetic.data.tables.target import Target, learn_target, match_target, may_be_target_of_regression, read_targets
 from memetic.data.tables.text import Texts
 from memetic.data.tables.ties import ties_of
+from memetic.data.tables.training import learn_features
 from memetic.data.types import Array, Matrix
 
 
@@ -55,6 +55,10 @@ def encode_training(table: Table, roles: Roles) -> Rows:
     notices.append(f"Label column: {name_some([name])}" + (" (the last; --label picks another)." if not label else "."))
 
     is_categorical, rows = name in map(table.choose, roles.categorical), None
+    if name in map(table.choose, roles.numeric):
+        if roles.task == "classification":
+            raise InputError(f"column {name_some([name])} holds the classes, so it cannot be numeric")
+        roles = replace(roles, task="regression")
     if roles.task == "regression" and is_categorical:
         raise InputError(f"column {name_some([name])} is the target of a regression, so it cannot be categorical")
     if roles.task == "regression" or (
@@ -72,7 +76,7 @@ def encode_training(table: Table, roles: Roles) -> Rows:
         raise InputError(f"the last column, {name_some([name])}, holds dates or times; name the label with --label")
     target = learn_target(table, name, is_categorical)
     if rows is None or not np.array_equal(rows.positions, np.flatnonzero(target.labelled)):
-        rows = _encode_labelled(table, name, target, roles)
+        rows = _encode_labelled(table, name, target, replace(roles, task="classification"))
     schema, classes = replace(rows.schema, classes=target.classes, spellings=target.spellings), np.array(target.classes)
     notices += [*target.notices, *rows.notices]
     return replace(rows, truth=places_among(classes, target.y), classes=classes, schema=schema, notices=notices)
@@ -81,12 +85,11 @@ def encode_training(table: Table, roles: Roles) -> Rows:
 def _encode_labelled(table: Table, name: str, target: Target, roles: Roles) -> Rows:
     """As yet without classes."""
     table, positions, skipped = _labelled_rows(table, target)
-    layout, decisions = learn_layout(table, name, roles)
-    X, repairs = encode(table, layout)
-    notices = [*skipped, *decisions, *repairs]
-    notices += ["The rows' weights are used as sample weights."] * (table.weights is not None)
-    schema, by_row = Schema(X.shape[1], (), table=layout), _by_row(table, layout)
-    return Rows.read(X, target.y, target.labelled[positions], schema, positions=positions, notices=notices, **by_row)
+    X, layout, groups, times, decisions, warnings = learn_features(table, name, target.y, roles)
+    notices = [*skipped, *decisions, *["The rows' weights are used as sample weights."] * (table.weights is not None)]
+    more = {"weights": table.weights, "groups": groups, "times": times, "notices": notices, "warnings": list(warnings)}
+    schema = Schema(X.shape[1], (), table=layout)
+    return Rows.read(X, target.y, target.labelled[positions], schema, positions=positions, **more)
 
 
 def _by_row(table: Table, layout: TableLayout) -> dict[str, Array | None]:

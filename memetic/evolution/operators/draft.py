@@ -75,7 +75,7 @@ def open_draft(svm: Svm, context: Context) -> Draft:
     """Work on `svm` among the rows where the loss is or soon may be, and a thin, heavier sample of the rest."""
     reference, problem, settings = context.reference, context.problem, svm.settings
     # Classes that overlap everywhere look like wrong labels, so only some drafts allow for those.
-    aims = problem.loss.aims(reference.margins, reference.label_noise * int(context.rng.integers(2)))
+    aims = problem.loss.aims(reference.taught, reference.label_noise * int(context.rng.integers(2)))
     count, chance = max(SAMPLE_ROWS, SAMPLE_PER_MEMBER * context.size), np.ones(len(problem.rows))
     if count < len(chance):
         slopes, curvatures = problem.loss.derivatives(problem.margins(svm, problem.rows), aims)

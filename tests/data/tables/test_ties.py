@@ -57,9 +57,9 @@ def test_the_user_may_name_the_group_the_time_and_categories(read, refusal):
     ("name", "cells"),
     [
         ("", RNG.permutation(np.r_[:200, :40])),
-        ("n", np.r_[1:121, 1:121]),
+        ("No.", np.r_[1:121, 1:121]),
         ("index", np.r_[:400:2, :40]),
-        ("sample", np.r_[:100, :90, :50]),
+        ("Column1", np.r_[:100, :90, :50]),
     ],
 )
 def test_an_index_that_restarts_is_left_out(read, name, cells):
@@ -72,6 +72,7 @@ def test_an_index_that_restarts_is_left_out(read, name, cells):
     [
         ("minute", [f"{row % 60:02}" for row in ROWS]),
         ("c", ROWS % 24),
+        ("dose", np.r_[1:121, 1:121]),
         ("PAID", VISITS * 991 + ROWS),
         ("VALID", VISITS),
     ],
