@@ -22,7 +22,7 @@ SHARE = 0.15
 
 
 def flipped(args: Args) -> None:
-    """Ours is the default selection's list of suspects, whole and where the score is over a half.
+    """Ours is the default selection's list of suspects.
 
     cleanlab, if it is installed, runs `find_label_issues` on 5-fold probabilities from gradient boosting.
     """
@@ -44,7 +44,6 @@ def flipped(args: Args) -> None:
             trial = select(noisy, seed, args.jobs)
             suspects = trial.selection.suspects
             yield row(f"ours, seed {seed}", suspects.indices, trial.seconds)
-            yield row(f"ours, seed {seed}, score over 0.5", suspects.indices[suspects.scores > 0.5], trial.seconds)
         if find_spec("cleanlab"):
             yield row("cleanlab", *timed(lambda: _cleanlab(noisy.X, noisy.y)))
 

@@ -32,6 +32,7 @@ from memetic.cli.signals import Interruption
 from memetic.cli.summary import summarize
 from memetic.cli.svm_flags import svm_settings
 from memetic.cli.terminal import show
+from memetic.data.blas import one_blas_thread
 from memetic.data.errors import writing_to
 from memetic.data.rows import Rows
 from memetic.evolution.cluster import cluster
@@ -43,7 +44,6 @@ from memetic.store.numbering import with_rows_mapped
 from memetic.store.output import OutputFolder, claim_folder
 from memetic.store.record import RECORD, recorded_files
 from memetic.store.saving import FILES, write_files
-from memetic.svm.blas import one_blas_thread
 
 WRITING_SHARE, MAX_WRITING_SECONDS = 0.1, 1.5  # of a time limit
 PHASES = {

@@ -15,6 +15,7 @@ from memetic.comparison.methods import DESCRIPTIONS, UNSIZED, line_up
 from memetic.comparison.repeat import Repeat, Tied
 from memetic.comparison.result import Comparison
 from memetic.comparison.rivals.stock import Selector
+from memetic.data.blas import one_blas_thread
 from memetic.data.errors import InputError
 from memetic.data.features import as_rows, as_test_rows
 from memetic.data.rows import Rows
@@ -23,7 +24,6 @@ from memetic.fit.preparation import admit
 from memetic.options import Options, require_jobs, require_positive, require_room, resolve_seed
 from memetic.problem.metric import MetricLike, metric_name
 from memetic.store.journal import Journal
-from memetic.svm.blas import one_blas_thread
 
 SUBJECT = "comparison"  # of its journal
 

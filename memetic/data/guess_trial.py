@@ -57,13 +57,13 @@ class GuessTrial:
         """With these features of the sample, under the best of a few settings."""
         if not self.folds or not X.shape[1]:
             return self.constant
-        distances, targets, outcomes = _squared_distances(X), self._targets, []
-        for gamma, ridge in product(GAMMAS, RIDGES):
-            kernel, parts = np.exp(-gamma * distances), []
-            for train, test in self.folds:
-                mean, system = targets[train].mean(axis=0), kernel[np.ix_(train, train)] + ridge * np.eye(len(train))
-                parts.append(mean + kernel[np.ix_(test, train)] @ np.linalg.solve(system, targets[train] - mean))
-            outcomes.append(self._outcome(np.concatenate(parts)))
+        from memetic.data.blas import one_blas_thread  # loads SciPy's BLAS, which predicting may not need
+
+        with one_blas_thread():
+            distances, targets, outcomes = _squared_distances(X), self._targets.astype(np.float32), []
+            blocks = [(distances[seen][:, seen], distances[test][:, seen], targets[seen]) for seen, test in self.folds]
+            for gamma, ridge in product(GAMMAS, RIDGES):
+                outcomes.append(self._outcome(np.concatenate([_predicted(*block, gamma, ridge) for block in blocks])))
         return min(outcomes, key=lambda outcome: outcome.risks.mean())
 
     @property
@@ -101,10 +101,25 @@ def trial_sample(rows: Array, count: int = TRIAL_ROWS) -> Array:
     return np.sort(np.random.default_rng(0).choice(rows, min(count, len(rows)), replace=False))
 
 
+def _predicted(within: Array, across: Array, targets: Array, gamma: float, ridge: float) -> Array:
+    """From the squared distances among the training rows, and from the tested rows to those."""
+    from scipy.linalg import cho_factor, cho_solve  # slow to load
+
+    system, mean = _kernel(gamma * within), targets.mean(axis=0)
+    system[np.diag_indices(len(system))] += ridge
+    factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
+    return np.asarray(mean + _kernel(gamma * across) @ cho_solve(factor, targets - mean, check_finite=False))
+
+
+def _kernel(exponents: Array) -> Array:
+    """Smaller values would count for nothing, and are slow to compute with."""
+    return np.asarray(np.exp(-np.minimum(exponents, 14)))
+
+
 def _squared_distances(X: Matrix) -> Array:
     """Between the scaled rows, over their total variance."""
     everyone = np.arange(X.shape[0])
     points = ScaledRows(X, fit_scaler(X, everyone, "auto"), everyone, centre=True).unrounded(everyone)
     dots = dense(points @ points.T)
     distances = np.maximum(dots.diagonal() + dots.diagonal()[:, None] - 2 * dots, 0)
-    return 2 * distances / (distances.mean() or 1)
+    return (2 * distances / (distances.mean() or 1)).astype(np.float32)

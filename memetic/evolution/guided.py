@@ -89,6 +89,8 @@ class Guided(Strategy):
         state.record = state.record if state.stalls else error
         factor = (bound / self.tolerance) ** 0.5 if self.tolerance else math.inf
         aim = len(leader) * (np.clip(factor, 0.5, 0.8) if is_met else np.clip(factor, 1.15, 2.5))
+        if is_met and (failed := [len(one) for one in state.frontier if len(one) < len(leader)]):
+            aim = max(aim, min((failed[-1] * len(leader)) ** 0.5, 0.8 * len(leader)))  # the answer lies between
         if self.tolerance is None and bound > self._aim / 2:
             aim = self.ceiling
         state.limit = int(np.clip(aim, self.reference.problem.n_classes, self._largest))

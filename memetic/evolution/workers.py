@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
+from memetic.data.blas import one_blas_thread
 from memetic.evolution.broadcast import Broadcast, broadcast
 from memetic.evolution.individual import Child, Context, Individual, Subset
 from memetic.evolution.operators.condensation import condense
@@ -15,7 +16,6 @@ from memetic.problem.judge import Judge
 from memetic.problem.reference import Reference
 from memetic.problem.tuning import Freedom
 from memetic.svm import cores
-from memetic.svm.blas import one_blas_thread
 from memetic.svm.solver import Effort
 
 TOLERANCE, STEPS = 0.1, 100  # of the solver; the result is solved again at LIBSVM's tolerance

@@ -8,6 +8,7 @@ from typing import Any
 
 from joblib import cpu_count, effective_n_jobs, parallel_config
 
+from memetic.data.blas import one_blas_thread
 from memetic.data.labels import counted
 from memetic.evolution.individual import Individual
 from memetic.evolution.state import State
@@ -15,7 +16,6 @@ from memetic.fit.checkpoint import Checkpoint, as_checkpoint, save_checkpoint
 from memetic.problem.deadline import Deadline
 from memetic.store.journal import Journal
 from memetic.svm import cores
-from memetic.svm.blas import one_blas_thread
 
 CHECKPOINT_SECONDS = 2.0
 

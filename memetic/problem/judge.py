@@ -104,11 +104,8 @@ class Judge:
         if svm is self.reference.svm:
             return Verdict(0.0, 0.0, accuracy, self._auc(self._full_placements))
         excess, ranks = loss.errors(margins) - loss.errors(full), self._placements(margins)
-        # The unseen rows may have been lucky: one more of them might have differed, and the seen rows show more.
-        unlucky = 1 / len(rows) if len(problem.validation) else 1.0
-        regret = float(np.mean(weights * self._loss.regrets(margins, self.reference.graded(full, rows))))
-        regret = max(regret + unlucky / 2, self._seen_regret(svm, self.reference))
-        noise = standard_error(weights * excess, problem.units[rows]) ** 2 + 4 * unlucky**2
+        regret = max(self._unseen_regret(margins), self._seen_regret(svm, self.reference))
+        noise = standard_error(weights * excess, problem.units[rows]) ** 2 + 4 * self._one_row**2
         noise += regret**2 / self._n_units  # a few groups may agree by chance, while others differ by the whole regret
         trust = 1 / (1 + noise / (REGRET_SPREAD * regret) ** 2)
         seen = self.yardstick.behind(accuracy) if self.yardstick else float(np.mean(weights * excess))
@@ -133,9 +130,9 @@ class Judge:
 
     def again(self, verdict: Verdict, judged: Svm, grown: Svm, whole: Reference) -> Verdict:
         """For a subset that has followed the full SVM to more rows. None is unseen by now, so the regret must tell."""
-        drift = (
-            REGRET_SHARE * self._rate * (self._seen_regret(grown, whole) - self._seen_regret(judged, self.reference))
-        )
+        before, now = self._seen_regret(judged, self.reference), self._seen_regret(grown, whole)
+        allowed_for = max(before, self._unseen_regret(self._problem.margins(judged, self._rows)))
+        drift = REGRET_SHARE * self._rate * (now - min(max(now, before), allowed_for))
         bound = max(verdict.bound + OPTIMISM * drift, min(verdict.bound, self.least_bound))
         return replace(verdict, gap=verdict.gap + drift, bound=bound)
 
@@ -177,6 +174,16 @@ class Judge:
     def _auc(self, ranks: Array | None) -> float | None:
         labels, weights = self._problem.labels[self._rows], self._problem.weights[self._rows]
         return None if ranks is None else class_mean(ranks, labels, weights)
+
+    @property
+    def _one_row(self) -> float:
+        """The share of an unseen row. Without any, the whole gap is unknown."""
+        return 1 / len(self._rows) if len(self._problem.validation) else 1.0
+
+    def _unseen_regret(self, margins: Array) -> float:
+        """The rows may have been lucky: one more of them might have differed."""
+        regrets = self._loss.regrets(margins, self.reference.graded(self.full_margins, self._rows))
+        return float(np.average(regrets, weights=self._problem.weights[self._rows])) + self._one_row / 2
 
     def _seen_regret(self, svm: Svm, reference: Reference) -> float:
         if not len(self._problem.validation):  # the seen rows were the ones judged

@@ -8,6 +8,7 @@ from contourpy import contour_generator
 from scipy import sparse
 
 from memetic.data.arrays import as_matrix, dense
+from memetic.data.blas import one_blas_thread
 from memetic.data.errors import InputError
 from memetic.data.types import Array, Matrix
 from memetic.evolution.candidates import principal_coordinates
@@ -15,7 +16,6 @@ from memetic.report.chart import BLUE, GREY, INK, ORANGE, PALETTE, Area, Axis, C
 from memetic.report.columns import column_name
 from memetic.report.verdict import Spell
 from memetic.selection import Selection
-from memetic.svm.blas import one_blas_thread
 
 MOST_ROWS, LEAST_ROWS = 4000, 100
 MOST_VALUES = 400_000  # of the rows drawn; a value of a dense row counts a fifth

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from memetic.data.blas import one_blas_thread
 from memetic.data.rows import Rows
 from memetic.data.scaler import Scaler
 from memetic.data.schema import Schema
@@ -16,7 +17,6 @@ from memetic.data.types import Array, Matrix
 from memetic.problem.losses import LEAST_CLASS_SHARE
 from memetic.scan.parts import Excerpt, RawBlock
 from memetic.scan.survey import RARE_SHARE
-from memetic.svm.blas import one_blas_thread
 from memetic.svm.machine import rival_in
 from memetic.svm.model import Model
 

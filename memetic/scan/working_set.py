@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from joblib import parallel_config
 
+from memetic.data.blas import one_blas_thread
 from memetic.data.errors import InputError
 from memetic.data.features import as_rows
 from memetic.data.scaler import Scaler
@@ -19,7 +20,6 @@ from memetic.problem.deadline import Deadline
 from memetic.scan.draw import draw, plan_for
 from memetic.scan.parts import Parts, WorkingSet, take_everything
 from memetic.scan.survey import survey
-from memetic.svm.blas import one_blas_thread
 from memetic.svm.model import Model
 
 WORKING_ROWS = 110_000

@@ -37,14 +37,15 @@ class Scores:
 
 
 @compiled
-def _placements(values: Array, weights: Array, rows: Array, starts: Array) -> Array:
-    """For each row, the sum over other classes of the share of their weight that it is rightly ordered against.
+def _add_placements(values: Array, weights: Array, rows: Array, starts: Array, sums: Array) -> None:
+    """For each row and each other class, add the share of that one's weight that the row is rightly ordered against.
 
     There is a line for each slot of the margins. On it, those of class `c` ascend over `starts[c] : starts[c + 1]`.
     """
-    sums = np.zeros(len(weights))
     for b in range(len(starts) - 1):
-        theirs = weights[rows[0, starts[b] : starts[b + 1]]].sum()
+        theirs = 0.0
+        for t in range(starts[b], starts[b + 1]):
+            theirs += weights[rows[0, t]]
         for a in range(len(starts) - 1 if theirs > 0 else 0):
             if a == b:
                 continue
@@ -56,7 +57,6 @@ def _placements(values: Array, weights: Array, rows: Array, starts: Array) -> Ar
                 while j >= starts[b] and -values[other, j] <= values[own, t]:
                     level, j = level + weights[rows[other, j]], j - 1
                 sums[rows[own, t]] += (below + level) / (2 * theirs)
-    return sums
 
 
 def placements(margins: Array, labels: Array, weights: Array) -> Array:
@@ -65,8 +65,8 @@ def placements(margins: Array, labels: Array, weights: Array) -> Array:
     order = np.concatenate([rows[margins[rows].T.argsort()] for rows in groups], axis=1)
     values, starts = np.take_along_axis(margins.T, order, axis=1), np.cumsum([0, *map(len, groups)])
     values, weights = (np.ascontiguousarray(part, np.float64) for part in (values, weights))
-    sums = _placements(values, weights.copy(), np.ascontiguousarray(order), starts)
-    return np.asarray(sums / max(1, np.count_nonzero(np.bincount(labels, weights)) - 1))
+    _add_placements(values, weights.copy(), np.ascontiguousarray(order), starts, sums := np.zeros(len(labels)))
+    return np.asarray(sums / max(1, int(np.count_nonzero(np.bincount(labels, weights))) - 1))
 
 
 def class_mean(values: Array, labels: Array, weights: Array) -> float:

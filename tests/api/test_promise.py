@@ -141,3 +141,45 @@ def test_a_subset_that_grows_as_large_as_the_full_svm_gives_way_to_it(monkeypatc
     last = selection.frontier[-1]
     assert last.full == "exact" and last.indices.tolist() == selection.indices.tolist()
     assert len(selection.indices) < 400
+
+
+def saddle(count, _, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(count, 4))
+    return X, (X[:, 0] * X[:, 1] + 0.6 * X[:, 2] + 0.4 * rng.normal(size=count) > 0).astype(int)
+
+
+def test_the_tolerance_is_seldom_missed_in_accuracy_or_auc():
+    """If one run in ten missed, five of twenty would do so less than one time in twenty."""
+    reports = [
+        select((make(2500, 2, seed), make(20_000, 2, 100 + seed)), random_state=seed).report
+        for make in (rings, saddle)
+        for seed in range(10)
+    ]
+    assert sum(max(report.gap.points, report.auc_gap.points) > 0.5 for report in reports) < 5
+    assert np.mean([report.gap.points for report in reports]) < 0.3
+    assert np.median([report.sizes["subset"] / report.sizes["full"] for report in reports]) < 0.2
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_rare_class_that_the_full_svm_overlooks_is_still_ranked(seed):
+    rng = np.random.default_rng(seed)
+    y = rng.random(40_000) < 0.02
+    X = rng.normal(size=(40_000, 4)) + np.outer(y, [1, 0.6, 0, 0])  # the best AUC is .795
+    selection = select(((X[:8000], y[:8000]), (X[8000:], y[8000:])), random_state=seed)
+    assert selection.report.full.auc < 0.72 and selection.report.subset.auc > 0.76
+    assert selection.report.gap.points < 0.5
+
+
+def test_a_subset_that_has_grown_is_judged_again(monkeypatch):
+    X, y = rings(1500, 2, 0)
+    options = {"max_size": 30, "C": 3, "gamma": 0.5, "report": False, "random_state": 0}
+    sound = select_subset(X, y, **options)
+    monkeypatch.setattr(
+        Guided,
+        "complete",
+        lambda _, one, whole, *__: whole.problem.fit(
+            whole.problem.draw(6, np.random.default_rng(0)), one.svm.settings, Effort()
+        ),
+    )
+    assert select_subset(X, y, **options).chosen_point.bound > sound.chosen_point.bound + 5

@@ -55,6 +55,10 @@ QUANTITIES = {
     "a rounded line": rounded_line,
     "prices": lambda rng: counts(rng, mean=2000, rows=20_000),
     "a short list of prices": lambda rng: counts(rng, rows=60),
+    "a weak rating": lambda rng: (
+        X := rng.normal(size=(3000, 4)),
+        np.clip(50 + 6 * X[:, 0] + rng.normal(0, 18, 3000), 1, 100) // 1,
+    ),
     "fractions": lambda rng: (rng.random((8, 2)), rng.random(8)),
 }
 CLASSES = {

@@ -199,3 +199,16 @@ def test_a_time_with_many_rows_is_several_pieces_of_evidence(rng):
     X, labels, rows = rng.normal(size=(900, 5)), rng.integers(2, size=900), np.arange(900)
     assert split(X, labels, times=rows // 180 * 1.0).evidence.tolist() == (rows // 30).tolist()
     assert split(X, labels, times=rows // 20 * 1.0).evidence.tolist() == (rows // 20 * 20 // 30).tolist()
+
+
+@pytest.mark.parametrize("is_copied", [False, True])
+def test_repeats_are_observations_only_where_chance_explains_them(rng, is_copied):
+    levels = rng.integers([60, 60, 60] if is_copied else [20, 12, 1], size=(1000 if is_copied else 5000, 3))
+    X = np.c_[np.eye(60)[levels[:, 0]], levels[:, 1:], 2.5 * levels[:, 1]].repeat(5 if is_copied else 1, axis=0)
+    n_units = len(set(split(X, X[:, -1].astype(int) % 2).units))
+    assert n_units <= 1000 if is_copied else n_units == 5000
+
+
+def test_under_time_each_turn_learns_only_from_its_past(rng):
+    turns = split(*noisy(rng, 800), times=np.arange(800.0)).turns(np.arange(800), 4, rng)
+    assert [(len(train), test[0], test[-1]) for train, test in turns] == [(n, n, n + 99) for n in (400, 500, 600, 700)]

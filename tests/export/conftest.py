@@ -81,6 +81,7 @@ CASES = {
     "regression with bends": (_skewed, 0, {"C": 10}),
     "linear regression": (_normal, 0, {"kernel": "linear"}),
     "regression far from zero": (_normal, 0, {"C": 10}),
+    "regression that stops at zero": (_normal, 0, {"C": 10}),
     "wide regression": (_words, 0, {"gamma": 0.05}),
 }
 
@@ -126,6 +127,9 @@ def _case(name):
     if "far from zero" in name:  # whose values differ by less than a float does at 50,000
         machine = replace(model.machine, alpha=model.machine.alpha / 500, bias=model.machine.bias / 500 + 50_000)
         model, expected, y = replace(model, machine=machine), expected / 500 + 50_000, y / 500
+    if "stops at zero" in name:  # half of whose values would be negative
+        machine, floor = replace(model.machine, bias=model.machine.bias - 100), Calibration(stops_at_zero=True)
+        model, expected = replace(model, machine=machine, calibration=floor), np.maximum(expected - 100, 0)
     if "classes" in name:  # the others are as in a folder that does not tell this
         near = np.mean(np.abs(next(model.pair_decisions(scaled[new]))).min(axis=1) < BORDER)
         model = replace(model, calibration=replace(model.calibration, near_border=near))

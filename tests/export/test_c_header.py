@@ -32,7 +32,7 @@ def test_the_c_is_what_was_checked_agrees_on_new_rows_and_fits_the_estimates(cas
         assert np.mean(np.abs(chances - case.chances).max(axis=1) > 0.05) <= 0.005
         predicted = model.classes[predicted.astype(int)]
     else:
-        np.testing.assert_allclose(predicted, checked[:, 0], atol=1e-3)
+        np.testing.assert_allclose(predicted, model.calibration.floored(checked[:, 0]), atol=1e-3)
     assert agreement.is_enough and case.share_differing(predicted) <= 0.005
 
     compile_c("-Os", "-fPIC", "-c", "-x", "c", "m.h", "-o", "m.o")

@@ -11,6 +11,7 @@ PARTS = {
     "libsvm_slides": "svmguide1 leukemia baseball",
     "moons": "curves",
     "nalepa_kawulok": "own-size ablation guided-parts equal-time rivals stability noise pictures",
+    "promise": "generated public",
     "results": "table learners",
     "rivals": "table",
     "speed": "kernel startup a9a predict time-limit jobs grid scale covtype",

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.datasets import make_blobs, make_moons
 
 from memetic import compare_methods, select_subset
+from memetic.result import Suspects
 
 HOSTILE = ["<script>document.title='run'</script>", "\"'><img src=x onerror=alert(1)>$\\bad{$ é"]
 
@@ -20,10 +21,10 @@ def selected(X, y, max_size, **options):
 def plane():
     """Two columns, with labels that look like markup, and every part of the page present."""
     X, numbers = make_moons(900, noise=0.3, random_state=0)
-    numbers[np.argsort(X[:600, 1])[-2:]] = 1  # far inside the other class
     y = np.array(HOSTILE)[numbers]
     case = selected(X[:600], y[:600], 12, test=(X[600:], y[600:]))
-    case.selection = replace(case.selection, feature_weights=np.array([0.5, 2.0]))
+    suspects = Suspects(np.array([5]), *np.array(HOSTILE)[:, None], np.array([0.9]), 600)
+    case.selection = replace(case.selection, feature_weights=np.array([0.5, 2.0]), suspects=suspects)
     return case
 
 

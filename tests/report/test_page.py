@@ -63,8 +63,7 @@ def test_other_shapes_of_data_give_a_page_that_admits_to_having_no_score(request
 
 
 def test_suspects_are_given_by_their_position_in_the_file(plane):
-    page = page_of(plane, positions=np.arange(600) + 70_000)
-    assert f">{plane.selection.suspects.indices[0] + 70_000}<" in page
+    assert ">70005<" in page_of(plane, positions=np.arange(600) + 70_000)
 
 
 def test_a_file_name_that_is_not_unicode_can_still_be_written(plane):

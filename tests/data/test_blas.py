@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from memetic.svm.blas import one_blas_thread
+from memetic.data.blas import one_blas_thread
 
 
 def blas_threads():
