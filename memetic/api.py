@@ -20,7 +20,7 @@ from memetic.assess.suspects import find_suspects
 from memetic.assess.warnings import warnings_on
 from memetic.data.arrays import is_dask, is_frame
 from memetic.data.errors import InputError
-from memetic.data.features import as_rows, as_test_rows
+from memetic.data.features import as_names, as_rows, as_test_rows
 from memetic.data.rows import Rows
 from memetic.evolution.methods import Method
 from memetic.fit.outcome import as_result, search_result
@@ -147,7 +147,7 @@ def select_subset(
         resolve_seed(random_state), split, tolerance, task, epsilon, max_bytes,
     )  # fmt: skip
     given = {"X": X, "y": y, "sample_weight": sample_weight, "stands_for": stands_for, "groups": groups, "times": times}
-    given |= {"numeric": numeric, "categorical": categorical}
+    given |= {"numeric": as_names(numeric), "categorical": as_names(categorical)}
     _require_runnable(time_limit, n_jobs, verify, stands_for)
     start = _opened(start)
     if isinstance(start, Selection):
@@ -202,7 +202,8 @@ def _select(
 
     result = with_latest_rows(replace(result, report=scores), rows, task, options, run, scalings)
     if warm:
-        result = warm.with_changes(result, *(examination.score_among(warm.new, task) if examination else (None, 0)))
+        warm = warm.scored_on(*examination.model_on(warm.new), rows, task) if examination else warm
+        result = warm.with_changes(result)
     return _described(replace(result, data_digest=rows.digest), rows, task, run)
 
 
@@ -299,15 +300,15 @@ def _opened(start: Any) -> Selection | Start | None:
 
 
 def _as_before(earlier: Selection, options: Options, given: Given, has_seed: bool) -> tuple[Options, Given]:
-    """What the caller has left out is as in the `earlier` run: options, the seed, and the columns that tie rows."""
-    declares = given["numeric"] or given["categorical"]
+    """What the caller has left out is as in the `earlier` run: options, the seed, and the columns' roles."""
     stored, layout, X = Options.from_plain(earlier.options), earlier.layout, given["X"]
     options = replace(options.filled_from(stored), random_state=(options if has_seed else stored).random_state)
     if layout and (is_frame(X) or (is_dask(X) and hasattr(X, "columns"))):
         ties = {"groups": layout.group, "times": layout.time and layout.time.name}
         given = given | {name: column for name, column in ties.items() if given[name] is None}
-        kinds = {"numeric": ("number", "date"), "categorical": ("category",)}
-        given |= {role: layout.names_of(*own) for role, own in kinds.items() if not declares}
+        named = {*given["numeric"], *given["categorical"], *[given["groups"]] * isinstance(given["groups"], str)}
+        kinds = {"numeric": layout.names_of("number", "date"), "categorical": layout.names_of("category")}
+        given |= {role: given[role] + [name for name in kinds[role] if name not in named] for role in kinds}
     return options, given
 
 

@@ -70,8 +70,7 @@ class Report:
         """Whether the model clearly predicts or ranks better. An older report did not ask."""
         if self.constant_gap is None:
             return True
-        is_clear = any(gap and gap.high < 0 for gap in (self.constant_gap, self.constant_auc_gap))
-        return is_clear and getattr(self.model, "r2", 1) > 0
+        return any(gap and gap.high < 0 for gap in (self.constant_gap, self.constant_auc_gap))
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +120,9 @@ class Update:
     kept: int = 0  # of the chosen rows
     dropped: int = 0
     added: int = 0
-    new_score: float | None = None  # as `old_score`, of the new model, on those new rows that it had not learned from
-    scored_rows: int = 0  # how many those are
+    scored_rows: int = 0  # new rows that the report was on, which neither model had learned from
+    scored_old: float | None = None  # the accuracy or R² of each model on those
+    scored_new: float | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

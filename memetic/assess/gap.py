@@ -1,8 +1,10 @@
 """How far one model is behind another on the same unseen rows. Rows that are tied count as one piece of evidence."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from memetic.data.evidence import standard_error, widened
+from memetic.data.evidence import ratio_error, standard_error, widened
 from memetic.data.rows import Rows
 from memetic.data.types import Array
 from memetic.problem.metric import Metric
@@ -11,7 +13,7 @@ from memetic.result import Gap
 from memetic.svm.scores import auc_lag, balanced, placements
 
 JACKKNIFE_GROUPS = 40
-WIDEST_MARGIN = 100.0  # points; a single group shows no spread, and a stored interval must be finite
+WIDEST_MARGIN = 100.0  # points, that say anything. A single group shows no spread, but a stored interval is finite.
 
 
 def estimate_gap(own: Answers, other: Answers, unseen: Rows, task: Task, is_balanced: bool) -> Gap:
@@ -20,9 +22,20 @@ def estimate_gap(own: Answers, other: Answers, unseen: Rows, task: Task, is_bala
     if task.metric:
         outputs, others = (task.metric.outputs(truth, *answers) for answers in (own, other))
         return _interval(*_by_jackknife(task.metric, truth, outputs, others, weights, units), units)
-    excess = 100 * (task.errors(own.predicted, truth, weights) - task.errors(other.predicted, truth, weights))
-    excess = excess * (balanced(truth, weights) if is_balanced else weights / weights.mean())
+    excess = np.subtract(*_errors(own, other, unseen, task, is_balanced))
     return _interval(float(excess.mean()), standard_error(excess, units), units)
+
+
+def gaps_to_constant(
+    own: Answers, constant: Answers, unseen: Rows, task: Task, is_balanced: bool
+) -> tuple[Gap, Gap | None]:
+    """In accuracy or R², and in AUC. On a single group it can still be told whether the model is of use there."""
+    if not np.ptp(_evidence(unseen)[2]):
+        unseen = replace(unseen, splitter=replace(unseen.splitter, kind="random", units=np.arange(len(unseen.truth))))
+    errors, others = _errors(own, constant, unseen, task, is_balanced)
+    units = _evidence(unseen)[2]
+    gap = _interval(float(np.mean(errors - others)), ratio_error(errors, others, units), units)
+    return gap, estimate_auc_gap(own, constant, unseen)
 
 
 def estimate_auc_gap(own: Answers, other: Answers, unseen: Rows) -> Gap | None:
@@ -35,13 +48,20 @@ def estimate_auc_gap(own: Answers, other: Answers, unseen: Rows) -> Gap | None:
     return _interval(100 * gap, 100 * error, units)
 
 
+def _errors(own: Answers, other: Answers, unseen: Rows, task: Task, is_balanced: bool) -> tuple[Array, Array]:
+    """In points, weighted such that their means are the two predictors' errors."""
+    truth, weights, _ = _evidence(unseen)
+    says = 100 * (balanced(truth, weights) if is_balanced else weights / weights.mean())
+    return says * task.errors(own.predicted, truth, weights), says * task.errors(other.predicted, truth, weights)
+
+
 def _evidence(unseen: Rows) -> tuple[Array, Array, Array]:
     return unseen.truth[unseen.active], unseen.mass[unseen.active], unseen.splitter.evidence[unseen.active]
 
 
 def _interval(gap: float, error: float, units: Array) -> Gap:
     error = float(np.hypot(error, 100 / len(units)))  # one more row might have differed
-    margin = widened(1.96, units) * error if np.ptp(units) else WIDEST_MARGIN + abs(gap)
+    margin = widened(1.96, units) * error if np.ptp(units) else 2 * WIDEST_MARGIN + abs(gap)
     return Gap(gap, gap - margin, gap + margin)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memetic.assess.baseline import random_baseline
-from memetic.assess.gap import estimate_auc_gap, estimate_gap
+from memetic.assess.gap import estimate_auc_gap, estimate_gap, gaps_to_constant
 from memetic.assess.splits import TEST_ROWS, Split
 from memetic.data.rows import Rows
 from memetic.data.types import Array
@@ -17,7 +17,7 @@ from memetic.fit.fitted import Evolved, Finished, Fit
 from memetic.fit.training import Fitter
 from memetic.problem.deadline import Deadline
 from memetic.problem.reference import EFFORT
-from memetic.problem.task import Answers, Task
+from memetic.problem.task import Answers
 from memetic.result import Full, Report
 from memetic.svm import cores
 from memetic.svm.calibration import Calibration
@@ -35,13 +35,10 @@ class Examination(NamedTuple):
     sizes: dict[str, int]  # in rows or vectors; over several splits, their mean
     source: str
 
-    def score_among(self, rows: Array, task: Task) -> tuple[float | None, int]:
-        """The model's accuracy or R² on those of `rows` that were scored, and their number."""
-        is_among = np.isin(self.unseen.active, rows)
-        if self.source == TEST_ROWS or not (count := int(is_among.sum())):
-            return None, 0
-        predicted, truth = self.answers["model"].predicted[is_among], self.unseen.truth[self.unseen.active[is_among]]
-        return 1 - float(task.errors(predicted, truth, np.ones(count)).mean()), count
+    def model_on(self, rows: Array) -> tuple[Array, Array]:
+        """Those of the training data's `rows` that were scored, and what the model predicted for them."""
+        is_among = np.isin(self.unseen.active, rows) & (self.source != TEST_ROWS)
+        return self.unseen.active[is_among], self.answers["model"].predicted[is_among]
 
 
 def examine(
@@ -70,14 +67,15 @@ def assess(examination: Examination | None, final: Finished[Fit]) -> Report | No
     report = Report(source, len(unseen), scores["subset"], scores["model"], scores["random"], roc, split)
     # Whoever weighs the classes gives up accuracy on purpose.
     favours_rare = fit.options.metric == "balanced" or task.class_weight is not None or bool(task.metric)
-    pair = answers["model"], answers["constant"], unseen
+    is_balanced = favours_rare and unseen.n_classes > 1
+    constant_gap, constant_auc_gap = gaps_to_constant(answers["model"], answers["constant"], unseen, task, is_balanced)
     report = replace(
         report,
         predictions=task.predictions(answers["subset"].predicted, truth),
         constant=scores["constant"],
         sizes=sizes,
-        constant_gap=estimate_gap(*pair, replace(task, metric=None), favours_rare and unseen.n_classes > 1),
-        constant_auc_gap=estimate_auc_gap(*pair),
+        constant_gap=constant_gap,
+        constant_auc_gap=constant_auc_gap,
         wild=_with_wild_targets(examination, final),
     )
     if metric := task.metric:  # which may not be defined for a constant

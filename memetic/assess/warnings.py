@@ -7,6 +7,7 @@ from memetic.problem.judge import DEFAULT_TOLERANCE
 from memetic.result import FrontierPoint, Gap, Result
 
 FEW_ROWS = 2000  # too few to see half a point
+LEAST_R2 = -1  # on a short, late stretch of a trend, even a perfect model gets about 0
 WIDEST_TOLERANCE = 10  # that is worth advising
 CUTS = {"time limit": ("The time limit", "More time"), "interrupted": ("The interruption", "--resume")}
 
@@ -54,12 +55,10 @@ def _no_better_than_a_constant(result: Result) -> list[str]:
     if len(result.classes) and report.model.auc is None:
         return ["The unseen rows are all of one class, so they say little.", "Give rows of every class with --test."]
     if not report.beats_constant:
-        if gap.high < 0:
-            return [
-                f"On unseen rows the model's R² is {report.model.r2:.2f}: they are unlike those that it learned from."
-            ]
         lead = f"On unseen rows the model is {'no' if gap.points >= 0 else 'not clearly'} better than {guess}."
         return [lead, "The features may not hold what is needed, or the rows or groups may be too few."]
+    if getattr(report.model, "r2", 0) < LEAST_R2:
+        return [f"The model's R² is {report.model.r2:.2f}: the unseen rows are unlike those that it learned from."]
     if gap.points >= 0:
         lead = f"The model ranks rows (AUC {report.model.auc:.2f}), but its labels are no better than {guess}."
         return [lead, "Use its probabilities, or select with --metric balanced."]

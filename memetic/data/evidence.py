@@ -27,3 +27,11 @@ def is_clearly_lower(risks: Array, others: Array, units: Array, errors: float = 
     """Whether `risks` are lower on average than the same rows' `others`, by more than that many standard errors."""
     gains = others - risks
     return bool(len(gains) and gains.mean() > (errors and widened(errors, units) * standard_error(gains, units)))
+
+
+def ratio_error(risks: Array, others: Array, units: Array) -> float:
+    """The standard error of the mean difference, for asking whether `risks` are a smaller share of `others`.
+
+    A few rows may hold most of `others`. How many of them were drawn decides the difference, but not the ratio.
+    """
+    return standard_error(risks - others * min(1, risks.sum() / (others.sum() or 1)), units)

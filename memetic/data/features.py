@@ -37,16 +37,18 @@ def as_rows(
 
     Rows that a scan has drawn come with their `positions`, and the names of the `counters` that it has seen.
     """
-    roles = Roles(categorical=_names(categorical), split=split, task=task, numeric=_names(numeric), counters=counters)
-    X, layout, groups, times, found, warnings = training_features(X, y, groups, times, roles, layout)
+    roles = Roles(
+        categorical=as_names(categorical), split=split, task=task, numeric=as_names(numeric), counters=counters
+    )
+    weights = None if sample_weight is None else as_weights(sample_weight, len(as_vector(y)))
+    X, layout, groups, times, found, warnings = training_features(X, y, groups, times, roles, layout, weights)
     count, notices = _count_labels(y, X.shape[0]), list(found)
-    classes, truth = (np.empty(0), as_targets(y)) if is_regression(X, y, task) else encode_labels(y)
+    classes, truth = (np.empty(0), as_targets(y)) if is_regression(X, y, task, weights) else encode_labels(y)
     if stands_for is not None:
         stands_for = np.asarray(stands_for, np.float64)
         if stands_for.shape != truth.shape or not (np.isfinite(stands_for) & (stands_for > 0)).all():
             raise InputError("stands_for must hold a positive number for each row")
         notices.append(f"The search saw a working set of {count:,} rows; its scores weigh each by those it stands for.")
-    weights = None if sample_weight is None else as_weights(sample_weight, count)
     by_row = {"weights": weights, "stands_for": stands_for, "groups": groups, "times": times}
     by_row |= {} if positions is None else {"positions": positions}
     return Rows.of(X, truth, classes, schema_of(X, classes, layout), notices=notices, warnings=list(warnings), **by_row)
@@ -76,7 +78,13 @@ def as_test_rows(test: Sequence[Any], training: Rows) -> Rows:
 
 
 def training_features(
-    X: Any, y: Any, groups: Any, times: Any, roles: Roles, layout: TableLayout | None = None
+    X: Any,
+    y: Any,
+    groups: Any,
+    times: Any,
+    roles: Roles,
+    layout: TableLayout | None = None,
+    weights: Array | None = None,
 ) -> Features:
     """Encode training rows under `layout`, or under one that is learned from a frame.
 
@@ -87,7 +95,9 @@ def training_features(
         from memetic.data.tables.frames import frame_features  # imports pandas and pyarrow, which are slow to load
 
         _count_labels(y, len(X))
-        found = frame_features(X, y, replace(roles, group=group, time=time, finds_group=groups is None), layout)
+        found = frame_features(
+            X, y, replace(roles, group=group, time=time, finds_group=groups is None), layout, weights
+        )
         groups, times = None if group else groups, None if time else times
     elif roles.numeric or roles.categorical:
         raise InputError("numeric and categorical name a frame's columns, but X is no frame")
@@ -142,8 +152,13 @@ def as_times(times: Any, n_rows: int) -> Array:
     return row_times(table, time_column(table, "times"))
 
 
-def _names(columns: str | Sequence[Any]) -> list[str]:
-    return [columns] if isinstance(columns, str) else list(map(str, columns))
+def as_names(columns: Any) -> list[str]:
+    """Of one column, of several, or of none."""
+    return (
+        []
+        if columns is None
+        else list(map(str, columns if np.ndim(columns) or isinstance(columns, set) else [columns]))
+    )
 
 
 def _count_labels(y: Any, n_rows: int) -> int:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memetic.data.arrays import dense
-from memetic.data.evidence import is_clearly_lower
+from memetic.data.evidence import ratio_error, widened
 from memetic.data.scaled_rows import ScaledRows
 from memetic.data.scaling import fit_scaler
 from memetic.data.splitter import Splitter
@@ -75,7 +75,10 @@ class GuessTrial:
 
     def prefers(self, outcome: Outcome, other: Outcome) -> bool:
         """Whether it is clearly the better. With too few rows to test, none is."""
-        return bool(self.folds) and is_clearly_lower(outcome.risks, other.risks, self.units[self._tested], CLEAR_ERRORS)
+        if not self.folds:
+            return False
+        risks, others, units = outcome.risks, other.risks, self.units[self._tested]
+        return bool(others.mean() - risks.mean() > widened(CLEAR_ERRORS, units) * ratio_error(risks, others, units))
 
     @property
     def _tested(self) -> Array:

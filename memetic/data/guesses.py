@@ -5,6 +5,7 @@ only says what the other reading would score.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +20,7 @@ from memetic.data.types import Array, Matrix
 LEAST_GAIN = 0.02  # in accuracy or R², that is worth a warning
 TRIED_VALUES = 45  # of an id, at the least, so that new ones can be scored
 PERIODS = 20
+RUNS_PER_CLASS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,18 @@ class Guesses:
     X: Matrix
     truth: Array  # a class from 0, or a value
     is_quantity: bool
+    weights: Array | None = None  # a row of weight zero is absent
+
+    def are_in_runs(self, times: Array) -> bool:
+        """Whether each class was recorded in one go. A date then predicts later rows, but only till the next class."""
+        labels = self.truth[self._rows][np.argsort(times[self._rows], kind="stable")]
+        return not self.is_quantity and int(np.count_nonzero(np.diff(labels))) < RUNS_PER_CLASS * len(np.unique(labels))
+
+    def doubt_runs(self, names: list[str]) -> list[str]:
+        return [
+            f"The classes follow one another in time, so {name_some(names)} would give them away, and is left out. "
+            "If it truly decides the class, name it with --numeric (in Python, numeric=)."
+        ]
 
     def helps_later_rows(self, dates: Array, times: Array) -> bool:
         """Whether `dates`, which has a column for each, is a trend or an age that carries on."""
@@ -78,11 +92,12 @@ class Guesses:
             "If new rows will have new values, name it with --group (in Python, groups=)."
         ), is_target
 
-    @property
+    @cached_property
     def _rows(self) -> Array:
         """An extreme target would decide every trial."""
-        rows = np.arange(len(self.truth))
-        return np.delete(rows, np.concatenate([rows[:0], *extreme_tiers(self.truth)])) if self.is_quantity else rows
+        rows = np.arange(len(self.truth)) if self.weights is None else np.flatnonzero(self.weights)
+        tiers = extreme_tiers(self.truth[rows]) if self.is_quantity else []
+        return np.delete(rows, np.concatenate([rows[:0], *tiers]))
 
     @property
     def _score_name(self) -> str:

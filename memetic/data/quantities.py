@@ -71,19 +71,20 @@ def may_be_quantity(y: Any) -> bool:
     return is_numeric and (len(values) > FEW_CLASSES or is_continuous(values, len(labels)))
 
 
-def is_regression(X: Matrix, y: Any, task: str = "auto") -> bool:
+def is_regression(X: Matrix, y: Any, task: str = "auto", weights: Array | None = None) -> bool:
     """Unless `task` settles it, many whole numbers are read in the way that the features predict better."""
     if task != "auto" or not may_be_quantity(y):
         return task == "regression"
     targets = as_targets(y)
-    values = distinct_labels(targets)
-    if is_continuous(values, len(targets)):
-        return True
-    rows = trial_sample(np.arange(len(targets)), DRAWN_ROWS)
+    present = np.arange(len(targets)) if weights is None else np.flatnonzero(weights)
+    values = distinct_labels(targets[present])
+    if len(values) <= FEW_CLASSES or is_continuous(values, len(present)):
+        return is_continuous(values, len(present))
+    rows = trial_sample(present, DRAWN_ROWS)
     rows = trial_sample(rows[_distinct(X, rows)])
     ranks = np.searchsorted(np.sort(targets[rows]), targets[rows])  # or a heavy tail would decide
     as_classes, as_quantity = (_skill(GuessTrial.mixed(ranks, is_quantity), X[rows]) for is_quantity in (False, True))
-    return as_quantity > as_classes if as_classes or as_quantity else len(values) > min(MANY_CLASSES, len(targets) / 2)
+    return as_quantity > as_classes if as_classes or as_quantity else len(values) > min(MANY_CLASSES, len(present) / 2)
 
 
 def _skill(trial: GuessTrial, X: Matrix) -> float:

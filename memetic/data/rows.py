@@ -191,9 +191,10 @@ class Rows:
         rows, tiers = self, [self.active[tier] for tier in extreme_tiers(targets)]
         for tier in tiers:
             values = np.unique(self.truth[tier])
-            which = f"Targets far from all others ({name_some(values, 3)}; {counted(len(tier), 'row')})"
+            shown = name_some([float(f"{value:.6g}") for value in values[:4]], 3)
+            which = f"Targets far from all others ({shown}; {counted(len(tier), 'row')})"
             if not can_be_foreseen(self.X, tier, np.setdiff1d(self.active, np.concatenate(tiers))):
-                line = f"{which} are left out, as the features do not predict them. They lead the suspects."
+                line = f"{which} are left out, as the features are not seen to predict them. They lead the suspects."
                 rows = replace(rows.without(tier), wild=np.union1d(rows.wild, tier), warnings=[*rows.warnings, line])
             elif len(values) > 1:
                 rows = rows.noting(f"{which} are learned with the rest, as the features predict them.")

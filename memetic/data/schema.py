@@ -26,6 +26,7 @@ LOST_LEVELS = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "<NA>",
 # The format that brought each kind and each field. Such a field is stored only where it is set.
 _KIND_FORMATS = {"flag": 2, "hour sine": 2, "hour cosine": 2, "weekday": 2, "duration": 3}
 _FIELD_FORMATS = {"verbatim": 2, "first_year": 2, "group": 2, "time": 2, "counters": 2, "lost": 3, "is_renamed": 3}
+_FIELD_FORMATS |= {"latest": 3}
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Column:
     verbatim: bool = False  # whether the case, padding or leading zeros of the categories count
     first_year: int = 0  # of the hundred that two digits can mean; 0 stands for 1969, as in POSIX
     lost: str = ""  # a CSV file's level that pandas would read as a gap, where it outnumbers the true gaps
+    latest: float | None = None  # of a time that the rows follow: a later one counts as this
 
     def __post_init__(self) -> None:
         _require(self.kind in get_args(Kind), "a column's kind is unknown")
@@ -49,6 +51,7 @@ class Column:
         has_categories = self.kind in ("category", "weekday")
         _require(bool(self.categories) == has_categories, "a column's categories do not fit its kind")
         _require(type(self.first_year) is int and 0 <= self.first_year < 2100, "a column's first year is no year")
+        _require(self.latest is None or math.isfinite(self.latest), "a column's latest value is no number")
         _require(self.lost in ("", *self.categories), "a column's lost level is no category")
 
     @property
@@ -93,7 +96,8 @@ class TableLayout:
         return sum(len(column.categories) or 1 for column in self.columns)
 
     def names_of(self, *kinds: str) -> list[str]:
-        return [column.name for column in self.columns if column.kind in kinds]
+        """Of such columns, but for times that were admitted by a trial."""
+        return [column.name for column in self.columns if column.kind in kinds and column.latest is None]
 
     def names_by_place(self, count: int) -> tuple[str, ...] | None:
         """What so many columns without names are: all, all but the label, or those that are learned from."""

@@ -47,7 +47,8 @@ def _meanings(column: Column) -> list[str]:
     name = _readable(column.name)
     if not column.categories:
         fill = 0 if column.kind.startswith("hour") else column.fill
-        return [f"{name}: {_meaning(column)}; if missing, {fill:.10g}"]
+        cap = "" if column.latest is None else f", but at most {column.latest:.10g}"
+        return [f"{name}: {_meaning(column)}{cap}; if missing, {fill:.10g}"]
     test = "falls on {} in UTC" if column.kind == "weekday" else "is {}"
     return [
         f"{name}: 1 if it {test.format(_readable(text) if text else 'missing')}, else 0" for text in column.categories

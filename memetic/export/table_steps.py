@@ -38,7 +38,7 @@ def table_encoder(layout: TableLayout) -> Pipeline:
     for kind, run in groupby(layout.columns, lambda column: column.kind):
         columns = list(run)
         if kind in ("number", "flag"):
-            parts.append((_numbers(kind, layout.decimal_mark), columns))
+            parts.append((make_pipeline(_numbers(kind, layout.decimal_mark), *_until_latest(columns)), columns))
             example[0, [places[column.name] for column in columns]] = [column.fill for column in columns]
         else:
             parts += [(_categories(c) if kind == "category" else _times(c), [c]) for c in columns]
@@ -77,6 +77,11 @@ def _numbers(kind: str, decimal_mark: str | None) -> Pipeline:
     steps += [_method("replace", *pair, regex=True) for pair in (spellings | {NO_DIGIT: "nan"}).items()]
     steps += [_method("fillna", np.nan), call(check_array, dtype=np.float64, ensure_all_finite="allow-nan")]
     return make_pipeline(*steps, SimpleImputer(strategy="median"))
+
+
+def _until_latest(columns: list[Column]) -> Steps:
+    latest = np.array([np.inf if column.latest is None else column.latest for column in columns])
+    return [_method("clip", None, latest)] * bool(np.isfinite(latest).any())
 
 
 def _cells() -> Steps:
@@ -125,7 +130,7 @@ def _times(column: Column) -> Pipeline:
         start = pd.Timestamp(column.first_year, 1, 1).timestamp()
         steps += [_method("__sub__", start), _method("__mod__", CENTURY), _method("__add__", start)]
     if column.kind in ("date", "duration"):
-        return make_pipeline(*steps, call(np.nan_to_num, nan=column.fill))
+        return make_pipeline(*steps, call(np.nan_to_num, nan=column.fill), *_until_latest([column]))
     if column.kind == "weekday":
         days = [_method("__floordiv__", DAY), _method("__add__", 3), _method("__mod__", 7)]  # 1970 began on a Thursday
         return make_pipeline(*steps, *days, OneHotEncoder(categories=[np.arange(7.0)], handle_unknown="ignore"))

@@ -120,12 +120,22 @@ class WarmStart:
         by_size = {len(one.indices): one for one in points + [chosen] * (chosen is not full)}
         return replace(result, frontier=[by_size[size] for size in sorted(by_size)])
 
-    def with_changes(self, result: Result, new_score: float | None, scored_rows: int) -> Result:
-        """With that frontier, with what has changed, and with the new model's score on some of the new rows."""
+    def scored_on(self, unseen: Array, predicted: Array, rows: Rows, task: Task) -> "WarmStart":
+        """With both models' scores on some new rows, for which the new one has `predicted` that."""
+        if not len(unseen):
+            return self
+        errors = (
+            _errors(self.start, rows.only(unseen), task),
+            task.errors(predicted, rows.truth[unseen], np.ones(len(unseen))),
+        )
+        old, new = (1 - float(each.mean()) for each in errors)
+        return replace(self, update=replace(self.update, scored_rows=len(unseen), scored_old=old, scored_new=new))
+
+    def with_changes(self, result: Result) -> Result:
+        """With that frontier, and with what has changed."""
         before = self.start.earlier.indices
         kept = len(np.intersect1d(self._rows(before), result.indices))
         update = replace(self.update, kept=kept, dropped=len(before) - kept, added=len(result.indices) - kept)
-        update = replace(update, new_score=new_score, scored_rows=scored_rows)
         return replace(self.with_frontier(result), update=update)
 
     def has_same_features(self, X: Matrix, fresh: Scaler) -> bool:

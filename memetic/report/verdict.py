@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from memetic.assess.gap import WIDEST_MARGIN
 from memetic.assess.warnings import CUTS, allowed_gap, constant_name, points, protected_gaps, rounded_up, shortfalls
 from memetic.data.labels import counted
 from memetic.problem.metric import OWN_METRICS
@@ -70,9 +71,9 @@ def evidence(selection: Selection) -> list[str]:
         lines.append(
             f"These scores lack {left_out} with extreme targets; with them, the model's R² is {wild['r2']:.4f}."
         )
-    if (update := selection.update) and update.new_score is not None:
-        score = f"an {selection.task.score_name} of {update.new_score:.4f}"
-        lines.append(f"On the {counted(update.scored_rows, 'new row')} among these, the new model has {score}.")
+    if (update := selection.update) and update.scored_rows:
+        scores = f"an {selection.task.score_name} of {update.scored_new:.4f}, and the old one {update.scored_old:.4f}"
+        lines.append(f"On the {counted(update.scored_rows, 'new row')} among these, the new model has {scores}.")
     if report.full and not report.full.exact:
         way = "all are too many to hold" if selection.working_rows else "--verify trains the full SVM"
         lines.append(f"The stand-in was trained on a sample of the rows; {way}.")
@@ -106,7 +107,7 @@ def changes(selection: Selection) -> list[str]:
     if not update.is_matched:
         lines = ["Update: none of the earlier rows was known again, so all count as new."]
     if update.old_score is not None:
-        which = "the new rows" if update.is_matched else "these rows, which it may have learned from"
+        which = "all the new rows" if update.is_matched else "these rows, which it may have learned from"
         lines.append(f"On {which}, the old model has an {selection.task.score_name} of {update.old_score:.4f}.")
     lines.append(f"Chosen rows: {update.kept:,} kept, {update.dropped:,} dropped, {update.added:,} added.")
     fate = f"tuned again, as {update.retuned}" if update.retuned else "kept"
@@ -168,8 +169,11 @@ def _is_of_an_earlier_model(selection: Selection, report: Report) -> bool:
 
 def _figure(scores: Any, field: str) -> str:
     value = getattr(scores, field)
-    return "-" if value is None else f"{value:.5g}" if field in ("rmse", "mae") else f"{value:.4f}"
+    return "-" if value is None else f"{value:.5g}" if field in ("rmse", "mae") else f"{value:z.4f}"
 
 
 def _lead(gap: Gap | None) -> str:
-    return "" if gap is None else f"{-gap.points:+z.2f} ({-gap.high:+z.2f} to {-gap.low:+z.2f})"
+    if gap is None:
+        return ""
+    interval = f"{-gap.high:+z.2f} to {-gap.low:+z.2f}" if gap.high - gap.points < WIDEST_MARGIN else "no interval"
+    return f"{-gap.points:+z.2f} ({interval})"

@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from memetic import InputError, load, select_subset
-from memetic.report.verdict import evidence
+from memetic.report.verdict import evidence, score_table
 from memetic.svm.scores import auc_lag, placements
 
 OPTIONS = {"random_state": 0, "n_jobs": 1}
@@ -117,11 +117,11 @@ def test_an_update_scores_the_new_model_on_the_new_rows(rng):
     y = (X[:, 0] > 0) ^ ((np.arange(4000) >= 3000) & (rng.random(4000) < 0.4))
     updated = select_subset(X, y, start=select_subset(X[:3000], y[:3000], max_size=20, **OPTIONS), n_jobs=1)
     new = updated.held_out[updated.held_out >= 3000]
-    assert (updated.update.new_score, updated.update.scored_rows) == pytest.approx(
+    assert (updated.update.scored_new, updated.update.scored_rows) == pytest.approx(
         (np.mean(updated.predict(X[new]) == y[new]), len(new))
     )
-    assert updated.update.new_score < 0.75 < 0.85 < updated.report.model.accuracy
-    assert f"{updated.update.new_score:.4f}" in evidence(updated)[-1]
+    assert updated.update.scored_new < 0.75 < 0.85 < updated.report.model.accuracy
+    assert f"{updated.update.scored_new:.4f}" in evidence(updated)[-1]
 
 
 def test_with_test_rows_nothing_is_said_to_be_held_out_for_the_scores(rng):
@@ -133,3 +133,11 @@ def test_with_test_rows_nothing_is_said_to_be_held_out_for_the_scores(rng):
 def test_the_score_on_stretches_is_against_their_own_mean(rng):
     X, y = rng.normal(size=(2400, 3)).cumsum(axis=0), rng.pareto(1.5, 2400)
     assert select_subset(X, y, C=0.1, gamma=0.1, max_size=10, **OPTIONS).report.on_stretches < 0.02
+
+
+def test_one_test_group_gives_no_interval_but_shows_that_the_model_is_of_use(rng):
+    X = rng.normal(size=(1000, 2))
+    selection = select_subset(
+        X[:500], X[:500, 0] > 0, test=(X[500:], X[500:, 0] > 0, np.ones(500, int)), max_size=8, **OPTIONS
+    )
+    assert selection.report.beats_constant and score_table(selection, selection.report)[2][-1].endswith("(no interval)")

@@ -39,6 +39,8 @@ def test_an_id_of_things_with_many_rows_is_a_category_and_new_values_get_a_score
     [
         ("patient_id", 40, int),
         ("subject", 7, int),
+        ("subj_id", 40, int),
+        ("borrower_key", 40, int),
         ("id", 40, int),
         ("order_id", 400, int),
         ("by", 40, "u{}@a.org".format),
@@ -56,7 +58,7 @@ def test_an_id_of_people_or_with_few_rows_is_the_groups_and_a_warning_gives_the_
 
 def test_a_category_that_settles_the_label_is_warned_of(rng):
     recording = rng.integers(30, size=900)
-    rows = as_rows(pd.DataFrame({"x": rng.normal(size=900), "recording_id": recording}), recording % 2)
+    rows = as_rows(pd.DataFrame({"x": rng.normal(size=900), "machine_id": recording}), recording % 2)
     assert "settles the target" in rows.warnings[0] and "--group" in rows.warnings[0]
 
 
@@ -84,6 +86,9 @@ def test_a_trend_carries_on_and_is_scored_on_later_rows(rng, times):
     selection = select_subset(X[:400], y[:400], times=times, random_state=0, n_jobs=1)
     assert np.sqrt(np.mean((selection.predict(X[400:]) - y[400:]) ** 2)) < 12  # without the date, it is 66
     assert (selection.report.split, selection.report.n_rows) == ("time", 200)
+    far = X[400:].assign(date=X.date[400:] + pd.Timedelta(days=5000))
+    assert selection.predict(far).min() > y[350:400].min()
+    np.testing.assert_allclose(selection.to_sklearn().predict(far), selection.predict(far), atol=0.01)
     assert "Time column: 'date'; it is a feature too." in selection.notices
 
 
@@ -97,6 +102,28 @@ def test_a_date_that_only_helps_between_known_ones_is_left_out_with_a_warning(rn
     assert (kept.schema.feature_names, kept.schema.table.time.name, kept.warnings) == (("when", "x"), "when", [])
 
 
+def test_a_time_that_gives_away_classes_recorded_in_turn_is_no_feature(rng):
+    y = np.arange(900) // 300
+    rows = as_rows(pd.DataFrame({"timestamp": 1.7e9 + np.arange(900), "a": y + rng.normal(size=900)}), y)
+    assert rows.schema.feature_names == ("a",) and "--numeric" in rows.warnings[0]
+
+
+def test_rows_of_weight_zero_have_no_say_in_a_trial(rng):
+    X, weights = (
+        pd.DataFrame({"date": pd.date_range("2022-01-01", periods=800), "x": rng.normal(size=800)}),
+        np.arange(800) % 2,
+    )
+    y = np.where(weights, 0.1 * np.arange(800) + X.x, rng.normal(0, 1e4, 800))
+    assert "date" in as_rows(X, y, weights).schema.feature_names
+
+
+def test_a_handful_of_extreme_targets_that_a_flag_predicts_are_learned_and_the_model_is_of_use(rng):
+    X = np.c_[rng.normal(size=2500), np.arange(2500) % 125 == 0]
+    y = 10 + X[:, 0] + X[:, 1] * rng.normal(500, 5, 2500)
+    assert len(as_rows(X[:600], y[:600]).learnable()) == 600
+    assert select_subset(X, y, random_state=0, n_jobs=1).report.beats_constant
+
+
 def test_a_setting_that_is_swept_once_is_left_out_with_a_warning_until_it_is_named(rng):
     X = pd.DataFrame({"dose": np.arange(1, 601), "x": rng.normal(size=600)})
     y = np.sin(X.dose / 100) + 0.3 * X.x
@@ -106,6 +133,9 @@ def test_a_setting_that_is_swept_once_is_left_out_with_a_warning_until_it_is_nam
     assert named.score(X, y) > 0.95
     updated = select_subset(X, y, start=named.selection_, report=False)
     assert updated.feature_names == ("dose", "x")
+    more = X.assign(kind=np.arange(600) % 2)
+    again = select_subset(more, y, start=named.selection_, categorical=more.columns[2:], groups="x", report=False)
+    assert again.feature_names == ("dose", "kind=0", "kind=1")
 
 
 def test_numeric_keeps_a_libsvm_counter_and_a_tables_codes(tmp_path, rng):

@@ -212,3 +212,15 @@ def test_repeats_are_observations_only_where_chance_explains_them(rng, is_copied
 def test_under_time_each_turn_learns_only_from_its_past(rng):
     turns = split(*noisy(rng, 800), times=np.arange(800.0)).turns(np.arange(800), 4, rng)
     assert [(len(train), test[0], test[-1]) for train, test in turns] == [(n, n, n + 99) for n in (400, 500, 600, 700)]
+
+
+@pytest.mark.parametrize(("levels", "columns", "times"), [(5, 5, 2), (5, 5, 8), (2, 12, 2), (4, 5, 2)])
+def test_a_survey_that_was_appended_to_itself_is_copies(rng, levels, columns, times):
+    X = np.tile(1.0 * rng.integers(levels, size=(1200, columns)), (times, 1))
+    assert len(set(split(X, X[:, 0].astype(int) % 2).units)) <= 1200
+
+
+@pytest.mark.parametrize(("levels", "columns"), [(5, 5), (2, 11), (60, 2)])
+def test_a_survey_whose_answers_mostly_recur_is_observations(rng, levels, columns):
+    X = 1.0 * rng.integers(levels, size=(6000, columns))
+    assert len(set(split(X, X[:, 0].astype(int) % 2).units)) == 6000

@@ -156,6 +156,11 @@ def _encode_column(table: Table, column: Column, repairs: Repairs) -> tuple[Arra
         if column.kind == "weekday":
             return (np.floor(days).astype(np.int64) + 3) % 7, ~missing  # 1970 began on a Thursday
         return 0, (np.sin if column.kind == "hour sine" else np.cos)(2 * np.pi * (days % 1)) * ~missing
+    if column.latest is not None:
+        repairs.add(
+            "Times far past those of training, taken as just past them", table, column.name, values > column.latest
+        )
+        values = np.minimum(values, column.latest)
     if not missing.any():
         return 0, values
     repairs.add("Words among numbers or dates, taken as missing", table, column.name, stray)

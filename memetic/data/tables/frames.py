@@ -19,7 +19,7 @@ from memetic.data.tables.table import Table, are_renamed, distinct_names, with_p
 from memetic.data.tables.text import tidy
 from memetic.data.tables.ties import ties_of
 from memetic.data.tables.training import learn_features
-from memetic.data.types import Matrix
+from memetic.data.types import Array, Matrix
 
 
 def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
@@ -27,10 +27,12 @@ def encode_frame(frame: Any, layout: TableLayout) -> Matrix:
     return encode(_later_table(frame, layout), layout)[0]
 
 
-def frame_features(frame: Any, y: Any, roles: Roles, layout: TableLayout | None) -> Features:
+def frame_features(
+    frame: Any, y: Any, roles: Roles, layout: TableLayout | None, weights: Array | None = None
+) -> Features:
     """Of training rows with the labels `y`, under `layout` or one that is learned."""
     if layout is None:
-        found = learn_features(table := as_table(frame), None, y, roles)
+        found = learn_features(table := replace(as_table(frame), weights=weights), None, y, roles)
         assert found.layout is not None
         label = tidy(y.name) if table.has_header and isinstance(getattr(y, "name", None), str) else None
         if label and label not in table.columns:  # so that a later file's labels are scored

@@ -22,7 +22,16 @@ _INDIVIDUAL = re.compile(
     r"|(.* )?(member|employee|student|player|driver|author|respondent|donor|family|group)( ?id| (no|nr|number|#))"
 )
 _THING = re.compile(r"(device|order|product|item|store)( ?id| (no|nr|number|#))")
-_BARE_ID = re.compile(r"id|uid|uuid|guid|identifier")
+# Places, goods, equipment and kinds, of which new rows will mostly have the known ones. Any other id may be of people.
+_LASTING = re.compile(
+    r"(.* )?(store|shop|branch|outlet|market|warehouse|depot|hub|site|location|loc|place|region|area|zone|district|city"
+    r"|town|county|state|country|territory|postal|zip|station|stop|route|airport|port|terminal|building|room|floor|ward"
+    r"|office|school|hospital|clinic|hotel|restaurant|venue|facility|plant|factory|farm|field|line|department|dept"
+    r"|division|team|company|firm|agency|bank|merchant|vendor|supplier|seller|dealer|carrier|airline|manufacturer|make"
+    r"|brand|product|prod|item|article|sku|part|material|model|course|movie|game|app|page|ad|campaign|promo|promotion"
+    r"|channel|platform|plan|tariff|service|sensor|device|meter|machine|equipment|tool|pump|turbine|server|host|node"
+    r"|category|cat|type|kind|class|genre|segment|status|level|tier|role|job|reason|source|currency|language|colou?r)s?"
+)
 _QUANTITY = re.compile(
     r"\b(time|year|yr|month|week|wk|day|doy|hour|hr|minute|min|second|sec|age|cycle|step|period)(s|of\w+)?\b"
     r"|\b(amount|count|quantity|qty|total|price|cost|size|score)$"
@@ -52,9 +61,14 @@ def names_an_id(name: str) -> bool:
     return is_id or names_an_individual(name) or _THING.fullmatch(words(name)) is not None
 
 
-def may_be_of_people(name: str, levels: Texts) -> bool:
-    """For an id. One that is called just that does not say what it is of."""
-    return names_an_individual(name) or bool(_BARE_ID.fullmatch(words(name))) or "@" in max(levels.values)
+def names_a_lasting_thing(name: str) -> bool:
+    """For an id. The last word before the `id` says what it is of: `patient_ward_id` is of wards."""
+    return (
+        _LASTING.fullmatch(
+            re.sub(r"^id | ?(id|uid|uuid|guid|identifier|key|code|no|nr|num|number|#)$", "", words(name))
+        )
+        is not None
+    )
 
 
 def names_no_setting(name: str) -> bool:

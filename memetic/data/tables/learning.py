@@ -25,11 +25,12 @@ from memetic.data.tables.columns import (
     levels_of,
     numeric_column,
 )
-from memetic.data.tables.ids import may_be_of_people, names_an_id, names_an_individual, names_no_setting
+from memetic.data.tables.ids import names_a_lasting_thing, names_an_id, names_an_individual, names_no_setting
 from memetic.data.tables.table import Table
 from memetic.data.tables.text import Texts
-from memetic.data.tables.ties import calendar_columns, group_codes, is_time_axis, time_column
+from memetic.data.tables.ties import calendar_columns, group_codes, is_time_axis, row_times, time_column
 
+HORIZON = 0.25  # of the known times' span: about as far ahead as the tuner looks
 MANY_ROWS = 10  # for each value of an id, on average
 
 
@@ -97,10 +98,15 @@ def draft_layout(table: Table, label: str | None, roles: Roles) -> Draft:
     return Draft(layout, remarks, dates, ids, counters)
 
 
-def with_dates(draft: Draft) -> Draft:
-    """With its dates among the features."""
+def with_dates(draft: Draft, table: Table) -> Draft:
+    """With its dates among the features. An RBF kernel fades far from all known rows, so they stop a little later."""
     layout, names = draft.layout, {column.name for column in draft.dates}
-    columns = sorted([*draft.dates, *layout.columns], key=lambda column: layout.names.index(column.name))
+    spans = [(np.nanmin(times), np.nanmax(times)) for times in (row_times(table, column) for column in draft.dates)]
+    dates = [
+        replace(column, latest=float(np.ceil(last + HORIZON * (last - first))) or None)
+        for column, (first, last) in zip(draft.dates, spans, strict=True)
+    ]
+    columns = sorted([*dates, *layout.columns], key=lambda column: layout.names.index(column.name))
     remarks = {name: remark for name, remark in draft.remarks.items() if name not in names}
     remarks |= dict.fromkeys(sorted(names - {layout.time and layout.time.name}), DATES)
     return draft._replace(layout=replace(layout, columns=tuple(columns)), remarks=remarks, dates=[])
@@ -113,8 +119,8 @@ def describe(draft: Draft, table: Table) -> list[str]:
 
 def _marks_groups(table: Table, name: str) -> bool:
     """New rows will be of new people, and of new things where each has few rows; but of the same stores or sensors."""
-    levels = levels_of(table, name)
-    return may_be_of_people(name, levels) or len(levels.values) > min(len(table) / MANY_ROWS, MAX_CATEGORIES)
+    has_few_rows = len(levels_of(table, name).values) > min(len(table) / MANY_ROWS, MAX_CATEGORIES)
+    return has_few_rows or not names_a_lasting_thing(name)
 
 
 def _with_lost_level(table: Table, column: Column) -> Column:

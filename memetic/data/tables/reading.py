@@ -68,7 +68,7 @@ def encode_training(table: Table, roles: Roles) -> Rows:
         if not target.labelled.any():
             raise InputError(fault or f"the label column {name_some([name])} is empty; choose another with --label")
         rows = _encode_labelled(table, name, target, roles)
-        if is_regression(rows.X, rows.y, roles.task):
+        if is_regression(rows.X, rows.y, roles.task, rows.weights):
             if fault:
                 raise InputError(fault)
             return replace(rows, notices=notices + rows.notices)

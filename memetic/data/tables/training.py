@@ -24,7 +24,7 @@ MOST_TRIED = 4  # ids, and counters: more such columns are a table of another ki
 def learn_features(table: Table, label: str | None, y: Any, roles: Roles) -> Features:
     """`y` has the label of each row."""
     draft = draft_layout(table, label, roles)
-    draft = draft if draft.layout.columns else with_dates(draft)
+    draft = draft if draft.layout.columns else with_dates(draft, table)
     if not draft.layout.columns:
         raise InputError(
             " ".join(["the table has no column to learn from, besides the label.", *describe(draft, table)])
@@ -33,16 +33,17 @@ def learn_features(table: Table, label: str | None, y: Any, roles: Roles) -> Fea
     notices, warnings = list[str](), list[str]()
     if draft.dates or draft.ids or draft.counters:
         dates = np.reshape([_filled(table, column) for column in draft.dates], (-1, len(table))).T
-        is_quantity = is_regression(beside(X, dates), y, roles.task)
+        is_quantity = is_regression(beside(X, dates), y, roles.task, table.weights)
         truth = as_targets(y) if is_quantity else _codes(y)
         if draft.dates and times is not None:
-            guesses, order = Guesses(X, truth, is_quantity), np.nan_to_num(times, nan=-np.inf)
-            if guesses.helps_later_rows(dates, order):
-                draft = with_dates(draft)
+            guesses, order = Guesses(X, truth, is_quantity, table.weights), np.nan_to_num(times, nan=-np.inf)
+            names, is_run = [column.name for column in draft.dates], guesses.are_in_runs(order)
+            if not is_run and guesses.helps_later_rows(dates, order):
+                draft = with_dates(draft, table)
                 X, repairs = encode(table, draft.layout)
-            elif roles.time is None:
-                warnings = guesses.doubt_dates([column.name for column in draft.dates], dates, order)
-        notices, doubts = _try_ids_and_counters(table, draft, Guesses(X, truth, is_quantity))
+            elif is_run or roles.time is None:
+                warnings = guesses.doubt_runs(names) if is_run else guesses.doubt_dates(names, dates, order)
+        notices, doubts = _try_ids_and_counters(table, draft, Guesses(X, truth, is_quantity, table.weights))
         warnings += doubts
     return Features(X, draft.layout, groups, times, (*describe(draft, table), *notices, *repairs), tuple(warnings))
 
