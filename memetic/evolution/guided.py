@@ -17,7 +17,7 @@ from memetic.evolution.state import State
 from memetic.evolution.strategy import Followed, Goal, Incumbent, Strategy
 from memetic.evolution.workers import bring_up
 from memetic.problem.deadline import Deadline
-from memetic.problem.judge import DEFAULT_TOLERANCE, Judge
+from memetic.problem.judge import DEFAULT_TOLERANCE, Judge, Verdict
 from memetic.problem.model_selection import starting_settings
 from memetic.problem.problem import Problem, Svm
 from memetic.problem.reference import EFFORT, Reference
@@ -124,7 +124,7 @@ class Guided(Strategy):
         rng: np.random.Generator,
     ) -> Followed | None:
         """If it ends past the tolerance, the next subset with room for as much drift is tried, and at last `full`."""
-        fits, source = len(full) <= self.ceiling, chosen
+        fits, most, source = len(full) <= self.ceiling, min(self.ceiling, len(full) - 1), chosen
         if chosen is self.full:
             return None if fits else Followed(chosen, chosen.svm)
         while True:
@@ -133,9 +133,7 @@ class Guided(Strategy):
             if self.tolerance is None or (bound <= self.last_resort and len(followed.svm) < len(full)):
                 return followed
             room = self.last_resort - (bound - source.verdict.bound)
-            safer = [
-                one for one in state.frontier if len(source) < len(one) <= self.ceiling and one.verdict.bound <= room
-            ]
+            safer = [one for one in state.frontier if len(source) < len(one) <= most and one.verdict.bound <= room]
             if not safer or deadline():
                 return None if fits else followed
             source = safer[0]
@@ -143,12 +141,15 @@ class Guided(Strategy):
     def _caught_up(self, one: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Followed:
         """It grows as the full SVM did, and once more if that has not kept it within the tolerance."""
         svm = self.complete(one, whole, deadline, rng)
-        verdict = self.judge.again(one.verdict, one.svm, svm, whole)
+        verdict = self._verdict_on(svm, one, whole)
         if self.tolerance is not None and one.verdict.bound <= self.tolerance < verdict.bound:
             grown = Individual(Subset(svm, one.subset.bar), verdict)
             svm = self._grown(grown, whole, math.ceil(BREEDING.reach * len(svm)), deadline, rng)
-            verdict = self.judge.again(one.verdict, one.svm, svm, whole)
+            verdict = self._verdict_on(svm, one, whole)
         return Followed(replace(one, verdict=verdict), svm)
+
+    def _verdict_on(self, grown: Svm, one: Individual, whole: Reference) -> Verdict:
+        return self.judge.again(one.verdict, one.svm, grown, whole)
 
     def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
         """Let the chosen subset grow as the full SVM did with the validation rows, if that brings it nearer to it."""
@@ -315,6 +316,10 @@ class Carried(Seeded):
 
     def fill_frontier(self, state: State, deadline: Deadline) -> None:
         """The earlier search's is carried on."""
+
+    def _verdict_on(self, grown: Svm, one: Individual, whole: Reference) -> Verdict:
+        """It only gets its own validation rows back, which would pass for a gain at every update."""
+        return max(one.verdict, super()._verdict_on(grown, one, whole), key=lambda verdict: verdict.bound)
 
     def complete(self, chosen: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Svm:
         svm = whole.problem.fit(self._rows_in(whole.problem, rng), chosen.svm.settings, EFFORT, chosen.svm)

@@ -141,3 +141,11 @@ def test_one_test_group_gives_no_interval_but_shows_that_the_model_is_of_use(rng
         X[:500], X[:500, 0] > 0, test=(X[500:], X[500:, 0] > 0, np.ones(500, int)), max_size=8, **OPTIONS
     )
     assert selection.report.beats_constant and score_table(selection, selection.report)[2][-1].endswith("(no interval)")
+
+
+def test_an_update_without_a_search_claims_no_smaller_gap(rng):
+    X = rng.normal(size=(3000, 2))
+    y = np.sin(2 * X[:, 0]) + X[:, 1] + 0.3 * rng.normal(size=3000)
+    earlier = select_subset(X[:2600], y[:2600], report=False, **OPTIONS)
+    updated = select_subset(X, y, start=earlier, report=False, n_jobs=1)
+    assert updated.update.retuned is None and updated.chosen_point.bound >= earlier.chosen_point.bound - 1e-9 > 0
