@@ -131,9 +131,8 @@ class Judge:
     def again(self, verdict: Verdict, judged: Svm, grown: Svm, whole: Reference) -> Verdict:
         """For a subset that has followed the full SVM to more rows. None is unseen by now, so the regret must tell."""
         before, now = self._seen_regret(judged, self.reference), self._seen_regret(grown, whole)
-        allowed_for = max(before, self._unseen_regret(self._problem.margins(judged, self._rows)))
-        drift = REGRET_SHARE * self._rate * (now - min(max(now, before), allowed_for))
-        bound = max(verdict.bound + OPTIMISM * drift, min(verdict.bound, self.least_bound))
+        drift = REGRET_SHARE * self._rate * (now - before)
+        bound = max(verdict.bound + drift, min(verdict.bound, self.least_bound))
         return replace(verdict, gap=verdict.gap + drift, bound=bound)
 
     @property
