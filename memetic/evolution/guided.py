@@ -135,8 +135,13 @@ class Guided(Strategy):
             room = self.last_resort - (bound - source.verdict.bound)
             safer = [one for one in state.frontier if len(source) < len(one) <= most and one.verdict.bound <= room]
             if not safer or deadline():
-                return None if fits else followed
+                break
             source = safer[0]
+        # Much of a drift is the full SVM's own jitter, which is worth a few more rows but not all of them.
+        bound -= min(max(0, bound - source.verdict.bound), self.judge.allowance(source.svm))
+        if bound <= self.last_resort and len(followed.svm) < len(full):
+            return Followed(replace(source, verdict=replace(followed.source.verdict, bound=bound)), followed.svm)
+        return None if fits else followed
 
     def _caught_up(self, one: Individual, whole: Reference, deadline: Deadline, rng: np.random.Generator) -> Followed:
         """It grows as the full SVM did, and once more if that has not kept it within the tolerance."""

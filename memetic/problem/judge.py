@@ -135,6 +135,11 @@ class Judge:
         bound = max(verdict.bound + drift, min(verdict.bound, self.least_bound))
         return replace(verdict, gap=verdict.gap + drift, bound=bound)
 
+    def allowance(self, judged: Svm) -> float:
+        """The drift that a subset's bound has room for already, as the unseen rows showed more regret than the seen."""
+        unseen = self._unseen_regret(self._problem.margins(judged, self._rows))
+        return REGRET_SHARE * self._rate * max(0, unseen - self._seen_regret(judged, self.reference))
+
     @property
     def _problem(self) -> Problem:
         return self.reference.problem
