@@ -1,5 +1,7 @@
 """The subset against the full SVM and against random rows, by stock SVMs on many new rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.svm import SVC
@@ -7,6 +9,7 @@ from sklearn.svm import SVC
 from memetic import select_subset, take_point
 from memetic.evolution.guided import Guided
 from memetic.fit import preparation
+from memetic.problem.judge import Judge
 from memetic.svm.solver import Effort
 
 
@@ -183,3 +186,11 @@ def test_a_subset_that_has_grown_is_judged_again(monkeypatch):
         ),
     )
     assert select_subset(X, y, **options).chosen_point.bound > sound.chosen_point.bound + 5
+
+
+@pytest.mark.parametrize(("allowance", "gives_way"), [(0.0, True), (0.5, False)])
+def test_a_subset_that_drifts_gives_way_only_past_what_its_bound_allowed_for(monkeypatch, allowance, gives_way):
+    monkeypatch.setattr(Judge, "again", lambda _, verdict, *__: replace(verdict, bound=verdict.bound + 0.2))
+    monkeypatch.setattr(Judge, "allowance", lambda *_: allowance)
+    selection = select_subset(*rings(1500, 2, 0), C=3, gamma=0.5, tolerance=5, report=False, random_state=0)
+    assert bool(selection.chosen_point.full) == gives_way and selection.chosen_point.bound <= 5
