@@ -22,7 +22,7 @@ def estimate_gap(own: Answers, other: Answers, unseen: Rows, task: Task, is_bala
     if task.metric:
         outputs, others = (task.metric.outputs(truth, *answers) for answers in (own, other))
         return _interval(*_by_jackknife(task.metric, truth, outputs, others, weights, units), units)
-    excess = np.subtract(*_errors(own, other, unseen, task, is_balanced))
+    excess = np.subtract(*_errors(own, other, truth, weights, task, is_balanced))
     return _interval(float(excess.mean()), standard_error(excess, units), units)
 
 
@@ -30,10 +30,11 @@ def gaps_to_constant(
     own: Answers, constant: Answers, unseen: Rows, task: Task, is_balanced: bool
 ) -> tuple[Gap, Gap | None]:
     """In accuracy or R², and in AUC. On a single group it can still be told whether the model is of use there."""
-    if not np.ptp(_evidence(unseen)[2]):
+    truth, weights, units = _evidence(unseen)
+    if not np.ptp(units):
         unseen = replace(unseen, splitter=replace(unseen.splitter, kind="random", units=np.arange(len(unseen.truth))))
-    errors, others = _errors(own, constant, unseen, task, is_balanced)
-    units = _evidence(unseen)[2]
+        units = _evidence(unseen)[2]
+    errors, others = _errors(own, constant, truth, weights, task, is_balanced)
     gap = _interval(float(np.mean(errors - others)), ratio_error(errors, others, units), units)
     return gap, estimate_auc_gap(own, constant, unseen)
 
@@ -48,9 +49,10 @@ def estimate_auc_gap(own: Answers, other: Answers, unseen: Rows) -> Gap | None:
     return _interval(100 * gap, 100 * error, units)
 
 
-def _errors(own: Answers, other: Answers, unseen: Rows, task: Task, is_balanced: bool) -> tuple[Array, Array]:
+def _errors(
+    own: Answers, other: Answers, truth: Array, weights: Array, task: Task, is_balanced: bool
+) -> tuple[Array, Array]:
     """In points, weighted such that their means are the two predictors' errors."""
-    truth, weights, _ = _evidence(unseen)
     says = 100 * (balanced(truth, weights) if is_balanced else weights / weights.mean())
     return says * task.errors(own.predicted, truth, weights), says * task.errors(other.predicted, truth, weights)
 

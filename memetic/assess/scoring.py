@@ -88,10 +88,8 @@ def assess(examination: Examination | None, final: Finished[Fit]) -> Report | No
         estimate_gap(answers[name], answers["full"], unseen, task, fit.options.metric == "balanced")
         for name in ("subset", "model")
     )
-    full, auc_gap = (
-        Full(scores["full"], len(fit.full), fit.is_full_exact),
-        estimate_auc_gap(answers["subset"], answers["full"], unseen),
-    )
+    full = Full(scores["full"], len(fit.full), fit.is_full_exact)
+    auc_gap = estimate_auc_gap(answers["subset"], answers["full"], unseen)
     return replace(report, full=full, gap=gap, model_gap=model_gap, auc_gap=auc_gap)
 
 
@@ -117,9 +115,8 @@ def _examine(finished: Finished[Fit], split: Split, deadline: Deadline) -> Exami
         "random": random_baseline(fit.rows, problem, settings, len(chosen), fit.options, deadline),
     }
     svms |= {"full": fit.full} if fit.full else {}
-    models = {
-        name: build_model(problem, svm, Calibration())[0] for name, svm in svms.items()
-    }  # as stock solvers have them
+    # Without calibration, they are as stock solvers have them.
+    models = {name: build_model(problem, svm, Calibration())[0] for name, svm in svms.items()}
     models |= {"model": finished.model} if finished.adjustment or finished.model.calibration.stops_at_zero else {}
     sizes = {"model": finished.model.n_support} | {name: len(svm) for name, svm in svms.items()}
     n_parts, labels = 1 + len(unseen) // min(SCORED_ROWS, SCORED_MARGINS // problem.n_classes), unseen.labels

@@ -44,7 +44,7 @@ def single_split(training: Rows, held_out: Array, test: Rows | None) -> list[Spl
 
 
 def folds(rows: Rows, seed: int) -> list[Split]:
-    """None, if the rows are too few even for that."""
+    """Empty if the rows are too few even for that."""
     pairs = rows.splitter.turns(rows.active, REPORT_FOLDS, np.random.default_rng([seed, 3 << 32]))
     splits = [Split(rows.only(training), rows.only(unseen), "cross-validation") for training, unseen in pairs]
     return splits if sum(len(split.unseen) for split in splits) >= LEAST_ROWS else []

@@ -34,8 +34,10 @@ class Guesses:
 
     def are_in_runs(self, times: Array) -> bool:
         """Whether each class was recorded in one go. A date then predicts later rows, but only till the next class."""
+        if self.is_quantity:
+            return False
         labels = self.truth[self._rows][np.argsort(times[self._rows], kind="stable")]
-        return not self.is_quantity and int(np.count_nonzero(np.diff(labels))) < RUNS_PER_CLASS * len(np.unique(labels))
+        return int(np.count_nonzero(np.diff(labels))) < RUNS_PER_CLASS * len(np.unique(labels))
 
     def doubt_runs(self, names: list[str]) -> list[str]:
         return [

@@ -22,11 +22,12 @@ def are_observations(X: Matrix, rows: Array, kinds: Array, labels: Array, rng: n
     counts = np.bincount(kinds)
     common = np.flatnonzero(counts > max(COMMON_ROWS, COMMON_SHARE * len(rows)))
     most_repeat = 2 * np.sum(counts == 1) < len(rows)
+    if not most_repeat and not len(common):
+        return np.zeros(len(rows), bool)
     probes = rng.choice(len(counts), PROBES, p=(counts - 1) / (counts - 1).sum()) if most_repeat else common[:0]
     firsts, drawn = np.unique(kinds, return_index=True)[1], rng.permutation(len(counts))[:COMPARED_ROWS]
     typical = drawn[: len(probes)]
-    if not len(asked := np.unique(np.r_[probes, typical, common])):
-        return np.zeros(len(rows), bool)
+    asked = np.unique(np.r_[probes, typical, common])
     compared, expected = np.union1d(drawn, asked), np.zeros(len(counts))
     times = counts[compared] * np.where(np.isin(compared, asked), 1, len(counts) / len(drawn))
     others = X[rows[firsts[compared]]]

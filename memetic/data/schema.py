@@ -25,8 +25,10 @@ LOST_LEVELS = ("None", "NA", "N/A", "n/a", "NULL", "null", "NaN", "nan", "<NA>",
 
 # The format that brought each kind and each field. Such a field is stored only where it is set.
 _KIND_FORMATS = {"flag": 2, "hour sine": 2, "hour cosine": 2, "weekday": 2, "duration": 3}
-_FIELD_FORMATS = {"verbatim": 2, "first_year": 2, "group": 2, "time": 2, "counters": 2, "lost": 3, "is_renamed": 3}
-_FIELD_FORMATS |= {"latest": 3}
+_FIELD_FORMATS = {
+    **dict.fromkeys(("verbatim", "first_year", "group", "time", "counters"), 2),
+    **dict.fromkeys(("lost", "is_renamed", "latest"), 3),
+}
 
 
 @dataclass(frozen=True)

@@ -36,8 +36,9 @@ def verdict(selection: Selection) -> str:
         subject, rivals = "In cross-validation, the chosen rows are", full
     elif _is_of_an_earlier_model(selection, report):
         subject = f"Before the latest rows were learned from, {subject.replace(' is', ' was').replace(' are', ' were')}"
-    if 0 <= max(gap.high for gap in gaps) <= allowed:
-        return f"{subject} within {points(min(allowed, rounded_up(max(gap.high for gap in gaps) or 0.1)))} of {rivals}."
+    widest = max(gaps, key=lambda gap: gap.high)
+    if 0 <= widest.high <= allowed:
+        return f"{subject} {' '.join(_standing(widest, allowed))} {rivals}."
     sentence = f"{subject} {' '.join(_standing(gaps[0], allowed))} {rivals}"
     sentence += "".join(f" in {measure(selection)}, and {_standing(gap, allowed)[0]} in AUC" for gap in gaps[1:])
     is_over = selection.tolerance is not None and any(gap.points > allowed for gap in gaps)

@@ -57,10 +57,8 @@ class Calibration:
 
     def bounds(self, values: Array, coverage: float) -> Array:
         """Around a regression's predicted `values`: shape (rows, 2). Past the most coverage they widen no more."""
-        coverages, spreads = (
-            np.linspace(0, self.most_coverage, len(self.below)),
-            np.interp(values, self.knots, self.spreads),
-        )
+        coverages = np.linspace(0, self.most_coverage, len(self.below))
+        spreads = np.interp(values, self.knots, self.spreads)
         down, up = (np.interp(coverage, coverages, side) for side in (self.below, self.above))
         return self.floored(values[:, None] + np.outer(spreads, [-down, up]))
 
